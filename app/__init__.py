@@ -1,0 +1,1 @@
+"""The service: from an uploaded photo to an opened door."""
