@@ -1,0 +1,60 @@
+"""Fixtures that find real faces and weights, and skip where there are none."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+YUNET = "yunet_n_dynamic.onnx"
+RESNET = "dlib_face_recognition_resnet_model_v1.dat"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the evaluation data and weights in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def yunet_dir(shared):
+    return shared / "models"
+
+
+@pytest.fixture(scope="session")
+def model_dir(yunet_dir, tmp_path_factory):
+    """The detector and the embedding network."""
+    package = importlib.util.find_spec("face_recognition_models")
+    if package is None:
+        pytest.skip("needs dlib's network, from the dev extra")
+    folder = tmp_path_factory.mktemp("models")
+    (folder / YUNET).symlink_to(yunet_dir / YUNET)
+    (folder / RESNET).symlink_to(Path(package.origin).parent / "models" / RESNET)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def orl():
+    """Real photos, by person, that need no ../shared."""
+    from app.orl import photos_by_person
+
+    return photos_by_person()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _no_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _no_skips_in_ci((yield))
+
+
+def _no_skips_in_ci(report):
+    if report.skipped and os.environ.get("RDLRR_TEST_EVERYTHING"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped although RDLRR_TEST_EVERYTHING is set: {report.longrepr}"
+    return report
