@@ -1,0 +1,1 @@
+"""Protocols, baselines and measurements. Not part of the wheel."""

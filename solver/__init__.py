@@ -1,0 +1,1 @@
+"""The mathematics: arrays in, arrays out. Images are float32 stacks of shape (n, rows, cols)."""
