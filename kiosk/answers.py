@@ -1,0 +1,186 @@
+"""The shapes of the server's JSON. Times are RFC 3339 strings."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Method = Literal["fused", "rdlrr", "lh_esrc"]
+Role = Literal["admin", "enroller", "kiosk"]
+
+
+class EnrolledImage(TypedDict):
+    filename: str
+    id: str | None
+    error: str | None
+    detail: str | None
+    added: bool
+
+
+class Enrolment(TypedDict):
+    subject: str
+    subject_id: str
+    model_version: int
+    images: list[EnrolledImage]
+    too_close: list[str]
+
+
+class Candidate(TypedDict):
+    subject: str
+    subject_id: str
+    display_name: str | None
+    score: float
+
+
+class Identification(TypedDict):
+    decision: Literal["match", "unknown"]
+    subject: str | None
+    subject_id: str | None
+    display_name: str | None
+    reason: NotRequired[str | None]
+    score: NotRequired[float | None]
+    threshold: float
+    candidates: NotRequired[list[Candidate] | None]
+    occlusion: NotRequired[float | None]
+    face: dict[str, Any]
+    aligned_image: NotRequired[str | None]
+    recovered_image: NotRequired[str | None]
+    error_image: NotRequired[str | None]
+    model_version: int
+
+
+class SubjectDetails(TypedDict, total=False):
+    display_name: str | None
+    expires_at: str | None
+    consent: str | None
+    groups: list[str]
+
+
+class SubjectChanges(SubjectDetails, total=False):
+    subject: str
+    suspended: bool
+
+
+class StoredPhoto(TypedDict):
+    id: str
+    created_at: str
+
+
+class Subject(TypedDict):
+    subject_id: str
+    subject: str
+    display_name: str | None
+    images: int
+    suspended: bool
+    expires_at: str | None
+    consent: str | None
+    groups: list[str]
+    created_at: str
+    photos: NotRequired[list[StoredPhoto]]
+
+
+class Model(TypedDict):
+    version: int
+    state: Literal["empty", "training", "ready", "failed"]
+    subjects: int
+    images: int
+    input: Literal["photos", "crops"]
+    stranger_rate: float
+    threshold: float
+    embedding: str | None
+
+
+class Key(TypedDict):
+    id: str
+    name: str
+    role: Role
+    door_id: str | None
+    created_at: str
+    revoked_at: str | None
+    key: NotRequired[str]  # only when it is created
+
+
+class Hours(TypedDict):
+    days: list[str]
+    start: str
+    end: str
+
+
+class DoorChanges(TypedDict, total=False):
+    name: str
+    lock: dict[str, str] | None
+    groups: list[str]
+    hours: list[Hours]
+    challenge: bool
+    badge: bool
+
+
+class Door(TypedDict):
+    id: str
+    name: str
+    lock: dict[str, str] | None
+    groups: list[str]
+    hours: list[Hours]
+    challenge: bool
+    badge: bool
+    last_heartbeat: str | None
+
+
+class OwnDoor(TypedDict):
+    id: str
+    name: str
+    challenge: bool
+    badge: bool
+
+
+class Caller(TypedDict):
+    id: str
+    name: str
+    role: Role
+    door: OwnDoor | None
+
+
+class Opening(TypedDict):
+    lock: Literal["opened", "failed", "none"]
+    detail: str | None
+
+
+class Pairing(TypedDict):
+    code: str
+    url: str
+    qr: str
+    expires_at: str
+
+
+class Attempt(TypedDict):
+    id: str
+    outcome: Literal["pending", "granted", "denied"]
+    prompt: str | None
+    face_seen: bool
+    expires_at: str
+    subject: str | None
+    display_name: str | None
+    lock: str | None
+
+
+class AuditFilter(TypedDict, total=False):
+    action: str | None
+    door_id: str | None
+    subject_id: str | None
+    key_id: str | None
+    since: str | None
+    until: str | None
+
+
+class Event(TypedDict):
+    id: int
+    at: str
+    action: str
+    key_id: str | None
+    key_name: str | None
+    subject_id: str | None
+    subject: str | None
+    display_name: str | None
+    door_id: str | None
+    door_name: str | None
+    outcome: str | None
+    reason: str | None
+    score: float | None
+    request_id: str | None

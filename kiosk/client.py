@@ -1,0 +1,160 @@
+"""One method for each call of the API."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any, NamedTuple, Self, Unpack, cast
+from urllib.parse import quote
+
+from kiosk import answers
+from kiosk.connection import Connection
+
+TRAINING_SECONDS = 900.0
+
+
+class Photo(NamedTuple):
+    name: str
+    data: bytes
+
+
+class Client:
+    """A thread-safe connection to one server, with one key.
+
+    `ca_file` is the PEM certificate of a site's own authority, trusted in place of the system's.
+    Calls that are safe to repeat wait up to `patience` seconds for a server that sends Retry-After.
+    """
+
+    def __init__(
+        self, url: str, key: str, *, ca_file: Path | None = None, timeout: float = 120, patience: float = 60
+    ) -> None:
+        self._http = Connection(url, key, ca_file, timeout, patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    # Faces
+
+    def enroll(
+        self,
+        subject: str,
+        photos: Sequence[Photo],
+        *,
+        force: bool = False,
+        wait: bool = False,
+        **details: Unpack[answers.SubjectDetails],
+    ) -> answers.Enrolment:
+        form = {"subject": subject, "force": force} | {
+            name: value for name, value in details.items() if value
+        }
+        files = [("images", photo) for photo in photos]
+        answer = self._http.patiently("POST", "/enroll", data=form, files=files, **_waiting(wait))
+        return cast(answers.Enrolment, answer)
+
+    def identify(
+        self, image: bytes, *, images: bool = False, method: answers.Method = "fused"
+    ) -> answers.Identification:
+        query = {"images": images, "method": method}
+        answer = self._http.patiently("POST", "/identify", params=query, files={"image": image})
+        return cast(answers.Identification, answer)
+
+    def verify(self, subject: str, image: bytes, *, images: bool = False) -> answers.Identification:
+        answer = self._http.patiently(
+            "POST", "/verify", params={"images": images}, data={"subject": subject}, files={"image": image}
+        )
+        return cast(answers.Identification, answer)
+
+    # People
+
+    def subjects(self, search: str | None = None) -> Iterator[answers.Subject]:
+        return self._http.pages("/subjects", {"q": search})
+
+    def subject(self, subject_id: str) -> answers.Subject:
+        return cast(answers.Subject, self._http.patiently("GET", _path("subjects", subject_id)))
+
+    def update_subject(self, subject_id: str, **changes: Unpack[answers.SubjectChanges]) -> answers.Subject:
+        answer = self._http.patiently("PATCH", _path("subjects", subject_id), json=changes)
+        return cast(answers.Subject, answer)
+
+    def erase_subject(self, subject_id: str) -> None:
+        self._http.once("DELETE", _path("subjects", subject_id))
+
+    def erase_photo(self, subject_id: str, photo_id: str) -> None:
+        self._http.once("DELETE", _path("subjects", subject_id, "images", photo_id))
+
+    # The model
+
+    def model(self) -> answers.Model:
+        return cast(answers.Model, self._http.patiently("GET", "/model"))
+
+    def retrain(self, *, wait: bool = False) -> answers.Model:
+        return cast(answers.Model, self._http.patiently("POST", "/model/retrain", **_waiting(wait)))
+
+    def export_model(self, file: IO[bytes]) -> None:
+        self._http.download("/model/export", {}, file)
+
+    # Keys and the audit log
+
+    def keys(self) -> Iterator[answers.Key]:
+        return self._http.pages("/keys", {})
+
+    def create_key(self, name: str, role: answers.Role, door_id: str | None = None) -> answers.Key:
+        body = {"name": name, "role": role, "door_id": door_id}
+        return cast(answers.Key, self._http.once("POST", "/keys", json=body))
+
+    def revoke_key(self, key_id: str) -> None:
+        self._http.once("DELETE", _path("keys", key_id))
+
+    def audit(self, **filters: Unpack[answers.AuditFilter]) -> Iterator[answers.Event]:
+        """Events, newest first."""
+        return self._http.pages("/audit", filters)
+
+    def export_audit(self, file: IO[bytes], **filters: Unpack[answers.AuditFilter]) -> None:
+        self._http.download("/audit.csv", filters, file)
+
+    # Doors
+
+    def doors(self) -> Iterator[answers.Door]:
+        return self._http.pages("/doors", {})
+
+    def create_door(self, **door: Unpack[answers.DoorChanges]) -> answers.Door:
+        return cast(answers.Door, self._http.once("POST", "/doors", json=door))
+
+    def update_door(self, door_id: str, **changes: Unpack[answers.DoorChanges]) -> answers.Door:
+        return cast(answers.Door, self._http.patiently("PATCH", _path("doors", door_id), json=changes))
+
+    def remove_door(self, door_id: str) -> None:
+        self._http.once("DELETE", _path("doors", door_id))
+
+    def open_door(self, door_id: str) -> answers.Opening:
+        return cast(answers.Opening, self._http.once("POST", _path("doors", door_id, "open")))
+
+    def pair_door(self, door_id: str) -> answers.Pairing:
+        return cast(answers.Pairing, self._http.once("POST", _path("doors", door_id, "pairing")))
+
+    # At a door, with its kiosk key. Nothing is retried: a late frame could open for somebody who has left.
+
+    def heartbeat(self) -> answers.Caller:
+        return cast(answers.Caller, self._http.once("POST", "/heartbeat"))
+
+    def start_attempt(self, badge: str | None = None) -> answers.Attempt:
+        return cast(answers.Attempt, self._http.once("POST", "/attempts", json={"badge": badge}))
+
+    def send_frame(self, attempt_id: str, image: bytes) -> answers.Attempt:
+        answer = self._http.once("POST", _path("attempts", attempt_id, "frames"), files={"image": image})
+        return cast(answers.Attempt, answer)
+
+    def end_attempt(self, attempt_id: str) -> None:
+        self._http.once("DELETE", _path("attempts", attempt_id))
+
+
+def _path(*segments: str) -> str:
+    return "".join(f"/{quote(segment, safe='')}" for segment in segments)
+
+
+def _waiting(wait: bool) -> dict[str, Any]:
+    return {"params": {"wait": True}, "timeout": TRAINING_SECONDS} if wait else {}
