@@ -1,0 +1,110 @@
+"""YuNet, which finds faces and five landmarks in an image as it is given."""
+
+import importlib.util
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from app.faces.geometry import Box, Pixels, Points, Transform, move
+from app.faces.runtime import open_session
+from app.faces.weights import YUNET, Weights
+
+STRIDES = (8, 16, 32)
+MIN_CONFIDENCE = 0.4
+SAME_FACE_OVERLAP = 0.3
+
+
+@dataclass(frozen=True)
+class Detection:
+    confidence: float
+    corners: Points  # two opposite corners of the box
+    landmarks: Points  # eyes, nose tip, mouth corners; in each pair, first the one on the viewer's left
+
+    @property
+    def box(self) -> Box:
+        (left, top), (right, bottom) = np.sort(self.corners, axis=0).tolist()
+        return left, top, right - left, bottom - top
+
+    @property
+    def area(self) -> float:
+        return self.box[2] * self.box[3]
+
+    def moved(self, transform: Transform) -> "Detection":
+        return Detection(self.confidence, move(self.corners, transform), move(self.landmarks, transform))
+
+
+class Detector(Protocol):
+    name: str
+
+    def detect(self, image: Pixels) -> list[Detection]:
+        """The faces in an RGB image whose sides are multiples of 32."""
+
+
+class OnnxYuNet:
+    name = "YuNet (onnxruntime)"
+
+    def __init__(self, path: Path) -> None:
+        self._session = open_session(path)
+        self._outputs = [f"{head}_{stride}" for head in ("cls", "obj", "bbox", "kps") for stride in STRIDES]
+
+    def detect(self, image: Pixels) -> list[Detection]:
+        planes = image.transpose(2, 0, 1)[np.newaxis, ::-1].astype(np.float32, order="C")
+        outputs = self._session.run(self._outputs, {"input": planes})
+        is_face, is_object, boxes, landmarks = (np.hstack(outputs[i : i + 3])[0] for i in (0, 3, 6, 9))
+        confidence = np.sqrt(is_face * is_object)[:, 0]
+        kept = np.flatnonzero(confidence > MIN_CONFIDENCE)
+        if not kept.size:
+            return []
+        anchors = _anchors(*image.shape[:2])[kept, np.newaxis]
+        half = np.exp(boxes[kept, np.newaxis, 2:]) / 2
+        centre = boxes[kept, np.newaxis, :2]
+        offsets = np.hstack([centre - half, centre + half, landmarks[kept].reshape(-1, 5, 2)])
+        return _merge(confidence[kept], (anchors[..., :2] + offsets) * anchors[..., 2:])
+
+
+class BuiltInYuNet:
+    """The makers' `yuface` package: slower, but it needs no weights file."""
+
+    name = "YuNet (yuface)"
+
+    def detect(self, image: Pixels) -> list[Detection]:
+        import yuface
+
+        found = yuface.detect(cv2.cvtColor(image, cv2.COLOR_RGB2BGR), conf=MIN_CONFIDENCE)
+        return [
+            Detection(percent / 100, box.reshape(2, 2).cumsum(axis=0), landmarks.reshape(5, 2))
+            for percent, box, landmarks in zip(*(np.array(part, float) for part in found), strict=True)
+        ]
+
+
+def load_detector(weights: Weights) -> Detector | None:
+    if path := weights.path(YUNET):
+        return OnnxYuNet(path)
+    return BuiltInYuNet() if importlib.util.find_spec("yuface") else None
+
+
+@lru_cache(maxsize=16)
+def _anchors(rows: int, columns: int) -> Points:
+    """The column, row and stride of each of the network's outputs."""
+    grids = [(np.mgrid[: rows // stride, : columns // stride].reshape(2, -1), stride) for stride in STRIDES]
+    return np.vstack([np.column_stack([x, y, np.full_like(x, s)]) for (y, x), s in grids]).astype(np.float32)
+
+
+def _merge(confidence: Points, points: Points) -> list[Detection]:
+    """Average the anchors that see one face: their mean is steadier than the best of them."""
+    found = []
+    while confidence.size:
+        best = confidence.argmax()
+        low, high = points[:, 0], points[:, 1]
+        shared = (np.minimum(high, high[best]) - np.maximum(low, low[best])).clip(0).prod(axis=1)
+        areas = (high - low).prod(axis=1)
+        same = shared >= SAME_FACE_OVERLAP * (areas + areas[best] - shared)
+        weights = confidence[same] ** 4
+        mean = (points[same] * (weights / weights.sum())[:, np.newaxis, np.newaxis]).sum(axis=0)
+        found.append(Detection(float(confidence[best]), mean[:2], mean[2:]))
+        confidence, points = confidence[~same], points[~same]
+    return found

@@ -1,0 +1,111 @@
+"""An uploaded file as upright RGB pixels, decoded no more finely than is asked for."""
+
+import io
+import warnings
+from contextlib import suppress
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from app.faces.geometry import Pixels, Transform, scale_of, scaling, warp
+from app.problems import Problem
+
+MAX_PHOTO_BYTES = 40 * 2**20
+MAX_PIXELS = 64_000_000
+# A JPEG decodes quickly at a half, a quarter or an eighth. This size serves most faces, so once is enough.
+FIRST_DECODE_SIDE = 640
+
+_FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF"]
+_ADVICE = "Send a JPEG, PNG, WebP, AVIF, TIFF, BMP, GIF or PGM file."
+_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b"msf1")
+
+with suppress(ImportError):
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+    _FORMATS.append("HEIF")
+
+# Pillow warns of odd metadata, which is harmless, and of huge images, which MAX_PIXELS refuses.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+class Photo:
+    """Raises a Problem that names the cause when the file can't be read."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._decode(side=FIRST_DECODE_SIDE)
+
+    def view(self, transform: Transform, size: tuple[int, int]) -> Pixels:
+        """The photo under a similarity from its upright, full-size coordinates."""
+        side_needed = min(scale_of(transform), 1) * max(self.size)
+        if side_needed > 1.1 * max(self.pixels.shape[:2]):
+            self._decode(side_needed)
+        rows, columns = self.pixels.shape[:2]
+        return warp(self.pixels, transform @ scaling(self.size[0] / columns, self.size[1] / rows), size)
+
+    def _decode(self, side: float) -> None:
+        try:
+            with _open(self._data) as image:
+                width, height = image.size
+                share = side / max(width, height)
+                image.draft(None, (max(1, int(width * share)), max(1, int(height * share))))
+                image.load()
+                if image.format == "TIFF":  # Pillow has turned it upright already
+                    width, height = image.size
+                elif image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+                    width, height = height, width
+                ImageOps.exif_transpose(image, in_place=True)
+                self.pixels = _rgb(image)
+                self.size = (width, height)
+        except (Problem, MemoryError):
+            raise
+        except Image.DecompressionBombError as error:
+            raise _too_many_pixels() from error
+        except Exception as error:  # each of Pillow's decoders has its own ways to fail on a damaged file
+            raise _damaged() from error
+
+
+def _open(data: bytes) -> Image.Image:
+    if not data:
+        raise Problem(422, "unreadable_image", f"The file is empty. {_ADVICE}")
+    if len(data) > MAX_PHOTO_BYTES:
+        raise Problem(413, "too_large", f"The file is over {MAX_PHOTO_BYTES >> 20} MiB. Send a smaller one.")
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    except UnidentifiedImageError as error:
+        raise _unidentified(data) from error
+    if image.width * image.height > MAX_PIXELS:
+        raise _too_many_pixels()
+    return image
+
+
+def _rgb(image: Image.Image) -> Pixels:
+    if image.mode.startswith(("I", "F")):
+        image = _eight_bits(np.nan_to_num(np.asarray(image, dtype=np.float32)))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _eight_bits(samples: np.ndarray) -> Image.Image:
+    """Pillow's `convert` clips deep images to white. Cameras also keep 10 to 14 bits in 16-bit files."""
+    white = 2 ** max(1, int(np.ceil(samples.max())).bit_length()) - 1
+    return Image.fromarray(np.rint(samples.clip(0) * (255 / white)).astype(np.uint8))
+
+
+def _unidentified(data: bytes) -> Problem:
+    if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS and "HEIF" not in _FORMATS:
+        advice = "Send a JPEG, or install HEIC support on the server: pip install 'rdlrr-face[heic]'."
+        return Problem(415, "unsupported_format", f"This is a HEIC photo. {advice}")
+    if any(accepts and accepts(data[:16]) for _, accepts in map(Image.OPEN.__getitem__, _FORMATS)):
+        return _damaged()
+    return Problem(415, "unreadable_image", f"The file is not an image in a supported format. {_ADVICE}")
+
+
+def _damaged() -> Problem:
+    return Problem(422, "unreadable_image", "The image is cut off or damaged. Send the whole file again.")
+
+
+def _too_many_pixels() -> Problem:
+    return Problem(413, "too_large", f"The image is over {MAX_PIXELS // 10**6} megapixels. Scale it down.")

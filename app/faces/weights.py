@@ -1,0 +1,113 @@
+"""Pretrained weights: where they are, and fetching them from their makers."""
+
+import bz2
+import hashlib
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+MAX_DOWNLOAD_BYTES = 64 * 2**20
+_TIMEOUT = httpx.Timeout(20, connect=3)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    purpose: str
+    url: str
+    sha256: str  # of the unpacked file
+
+
+@dataclass(frozen=True)
+class WeightsStatus:
+    name: str
+    purpose: str
+    path: Path | None
+    advice: str | None  # what to do when the file is missing
+
+
+YUNET = Source(
+    "yunet_n_dynamic.onnx",
+    "face detector",
+    "https://github.com/ShiqiYu/libfacedetection.train/raw/"
+    "0047ac24afb1a50a0c6105001c89d1b5b805dbf1/onnx/yunet_n_dynamic.onnx",
+    "104ee26c71d5c270ce79a6b3dced91c91013260d29a6bf18f9296c5b8c4c2b12",
+)
+RESNET = Source(
+    "dlib_face_recognition_resnet_model_v1.dat",
+    "face embedding",
+    "https://github.com/davisking/dlib-models/raw/master/dlib_face_recognition_resnet_model_v1.dat.bz2",
+    "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
+)
+
+
+class Weights:
+    """With a `model_dir`, weights come from there alone. Otherwise they are downloaded to `cache_dir`."""
+
+    def __init__(
+        self, model_dir: Path | None, cache_dir: Path, sources: tuple[Source, ...] = (YUNET, RESNET)
+    ) -> None:
+        self.cache_dir = cache_dir
+        self._folder = model_dir or cache_dir
+        self._may_download = model_dir is None
+        self._sources = sources
+        self._failures: dict[Source, str] = {}
+
+    def path(self, source: Source) -> Path | None:
+        path = self._folder / source.name
+        return path if path.is_file() else None
+
+    def advice(self, source: Source) -> str:
+        unpack = ", unpack it" if source.url.endswith(".bz2") else ""
+        failure = self._failures.get(source, "")
+        return f"{failure}Download {source.url}{unpack} and save it as {self._folder / source.name}."
+
+    def status(self) -> list[WeightsStatus]:
+        return [
+            WeightsStatus(source.name, source.purpose, path, None if path else self.advice(source))
+            for source in self._sources
+            for path in [self.path(source)]
+        ]
+
+    def fetch(self) -> None:
+        """Download what is missing. A failure shows in `status`."""
+        for source in self._sources:
+            if not self._may_download or self.path(source):
+                continue
+            try:
+                write_atomically(self._folder / source.name, _download(source))
+            except (httpx.HTTPError, OSError, ValueError) as error:
+                self._failures[source] = f"The download failed ({error}). "
+                if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+                    return  # offline: don't wait again for each file
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Another process sees the whole file or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        partial = Path(folder, path.name)
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+
+
+def _download(source: Source) -> bytes:
+    received = bytearray()
+    with httpx.stream("GET", source.url, follow_redirects=True, timeout=_TIMEOUT) as response:
+        if not response.is_success:
+            raise ValueError(f"HTTP {response.status_code}")
+        for chunk in response.iter_bytes():
+            received += chunk
+            if len(received) > MAX_DOWNLOAD_BYTES:
+                raise ValueError("the file is too large")
+    packed = source.url.endswith(".bz2")
+    data = bz2.BZ2Decompressor().decompress(received, MAX_DOWNLOAD_BYTES) if packed else bytes(received)
+    if hashlib.sha256(data).hexdigest() != source.sha256:
+        raise ValueError("its SHA-256 is not the expected one")
+    return data
