@@ -22,7 +22,7 @@ class Split:
 class Dictionary:
     """Atoms, factorised once for  min (gamma/2)·‖z‖² + ‖E‖*  subject to  x = Dz + E."""
 
-    def __init__(self, atoms: Floats, gamma: float = GAMMA, mu: float = 30.0) -> None:
+    def __init__(self, atoms: Floats, gamma: float = GAMMA, mu: float = 15.0) -> None:
         self._atoms = flat(atoms)
         self._mu = mu
         self._inverse = ridge_inverse(self._atoms @ self._atoms.T, gamma / mu)

@@ -8,7 +8,7 @@ from solver.arrays import Floats, Labels, flat, one_hot
 from solver.proximal import shrink_singular_values
 from solver.ridge import ridge_inverse
 
-LAM = 5.0
+LAM = 1.0
 ALPHA = 0.5
 ANCHOR = 1.0  # beta: how firmly D is held to X
 ETA = 1e-3  # the classifier's ridge penalty, as in the paper
