@@ -30,12 +30,12 @@ def move(points: Points, transform: Transform) -> Points:
     return points @ transform[:2, :2].T + transform[:2, 2]
 
 
-def similarity(source: Points, target: Points) -> Transform:
-    """The rotation, scale and shift that bring `source` nearest to `target`, by least squares."""
+def similarity(source: Points, target: Points, weights: Points) -> Transform:
+    """The rotation, scale and shift that bring `source` nearest to `target`. The weights sum to 1."""
     here, there = source @ np.array([1, 1j]), target @ np.array([1, 1j])
-    centred = here - here.mean()
-    turn = np.vdot(centred, there) / np.vdot(centred, centred)
-    offset = there.mean() - turn * here.mean()
+    centred = here - here @ weights
+    turn = np.vdot(centred * weights, there) / np.vdot(centred * weights, centred)
+    offset = (there - turn * here) @ weights
     return np.array([[turn.real, -turn.imag, offset.real], [turn.imag, turn.real, offset.imag], [0, 0, 1]])
 
 

@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast
 
 import cv2
 import numpy as np
 
+from app.faces.alignment import CHIP, chip_transform
 from app.faces.detector import Detection, Detector
-from app.faces.geometry import Pixels, Transform, shift, similarity
+from app.faces.geometry import Pixels, Transform, move, scaling, shift
 from app.faces.photo import Photo
 
 FIRST_SIDE = 160
 FINEST_SCALE = 0.3  # at which a face 60 pixels wide is still found
 CERTAIN = 0.8
 CREDIBLE = 0.6
-CLOSE_UP = 96
-CLOSE_UP_LANDMARKS = np.array([[-12.0, -8], [12, -8], [0, 5], [-10, 17], [10, 17]]) + (CLOSE_UP - 1) / 2
+CLOSE_UP = 128
+TO_CLOSE_UP = scaling(CLOSE_UP / CHIP, CLOSE_UP / CHIP)
+MIRROR = shift(CLOSE_UP - 1, 0) @ np.diag([-1, 1, 1])
+MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,8 @@ def look(photo: Photo, detector: Detector, glance: Glance) -> list[Detection]:
     centred = shift((1 - photo.size[0]) / 2, (1 - photo.size[1]) / 2)
     zoom = np.diag([glance.scale, glance.scale, 1])
     transform = shift((width - 1) / 2, (height - 1) / 2) @ rotation @ zoom @ centred
-    return _detect(photo, detector, transform, (width, height), glance.brighten)
+    image = _view(photo, transform, (width, height), glance.brighten)
+    return [face.moved(np.linalg.inv(transform)) for face in detector.detect(image)]
 
 
 def _glances(side: int) -> Iterator[Glance]:
@@ -66,19 +70,27 @@ def _glances(side: int) -> Iterator[Glance]:
 
 
 def _close_up(photo: Photo, detector: Detector, rough: Detection, brighten: bool) -> Detection | None:
-    transform = similarity(rough.landmarks, CLOSE_UP_LANDMARKS)
-    found = _detect(photo, detector, transform, (CLOSE_UP, CLOSE_UP), brighten)
-    if not found:
+    """Look again, upright and at a fixed size. A mirror image has other errors, so average the two."""
+    transform = TO_CLOSE_UP @ chip_transform(rough.landmarks)
+    image = _view(photo, transform, (CLOSE_UP, CLOSE_UP), brighten)
+    plain = _central(detector.detect(image))
+    mirrored = plain and _central(detector.detect(image[:, ::-1]))
+    if not plain or not mirrored:
         return None
-    return replace(max(found, key=lambda face: face.area), corners=rough.corners)
+    landmarks = (plain.landmarks + move(mirrored.landmarks, MIRROR)[MIRRORED_ORDER]) / 2
+    confidence = (plain.confidence + mirrored.confidence) / 2
+    return Detection(confidence, rough.corners, move(landmarks, np.linalg.inv(transform)))
 
 
-def _detect(
-    photo: Photo, detector: Detector, transform: Transform, size: tuple[int, int], brighten: bool
-) -> list[Detection]:
+def _central(faces: list[Detection]) -> Detection | None:
+    return next(
+        (face for face in faces if abs(face.corners.mean(0) - CLOSE_UP / 2).max() < CLOSE_UP / 4), None
+    )
+
+
+def _view(photo: Photo, transform: Transform, size: tuple[int, int], brighten: bool) -> Pixels:
     image = photo.view(transform, size)
-    back = np.linalg.inv(transform)
-    return [face.moved(back) for face in detector.detect(_lift_shadows(image) if brighten else image)]
+    return _lift_shadows(image) if brighten else image
 
 
 def _lift_shadows(image: Pixels) -> Pixels:
