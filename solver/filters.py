@@ -1,6 +1,6 @@
 """Linear filters on small images. At this size two matrix products beat a convolution."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -14,7 +14,7 @@ def blur(images: Floats, sigma: float, stride: int = 1) -> Floats:
     return _gaussian(rows, sigma, stride) @ images @ _gaussian(cols, sigma, stride).T
 
 
-@cache
+@lru_cache(maxsize=64)
 def _gaussian(size: int, sigma: float, stride: int) -> Floats:
     matrix = ndimage.gaussian_filter1d(np.eye(size), sigma, axis=0)
     cells = matrix[: size - size % stride].reshape(-1, stride, size)
