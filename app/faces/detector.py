@@ -1,12 +1,12 @@
 """YuNet, which finds faces and five landmarks in an image as it is given."""
 
 import importlib.util
+import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
-import cv2
 import numpy as np
 
 from app.faces.geometry import Box, Pixels, Points, Transform, move
@@ -16,6 +16,8 @@ from app.faces.weights import YUNET, Weights
 STRIDES = (8, 16, 32)
 MIN_CONFIDENCE = 0.4
 SAME_FACE_OVERLAP = 0.3
+
+warnings.filterwarnings("ignore", "Image size .* is too large", module="yuface")  # it is only slower
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,16 @@ class Detection:
     @property
     def area(self) -> float:
         return self.box[2] * self.box[3]
+
+    @property
+    def centre(self) -> Points:
+        return (self.corners[0] + self.corners[1]) / 2
+
+    def holds(self, other: "Detection") -> bool:
+        return bool((abs(other.centre - self.centre) < abs(self.corners[0] - self.centre)).all())
+
+    def within(self, frame: tuple[int, int]) -> "Detection":
+        return Detection(self.confidence, self.corners.clip(0, frame), self.landmarks)
 
     def moved(self, transform: Transform) -> "Detection":
         return Detection(self.confidence, move(self.corners, transform), move(self.landmarks, transform))
@@ -74,7 +86,7 @@ class BuiltInYuNet:
     def detect(self, image: Pixels) -> list[Detection]:
         import yuface
 
-        found = yuface.detect(cv2.cvtColor(image, cv2.COLOR_RGB2BGR), conf=MIN_CONFIDENCE)
+        found = yuface.detect(image[..., ::-1].copy(), conf=MIN_CONFIDENCE)
         return [
             Detection(percent / 100, box.reshape(2, 2).cumsum(axis=0), landmarks.reshape(5, 2))
             for percent, box, landmarks in zip(*(np.array(part, float) for part in found), strict=True)

@@ -22,6 +22,11 @@ def shift(x: float, y: float) -> Transform:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], dtype=np.float64)
 
 
+def rotation(turn: complex) -> Transform:
+    """Rotate and scale about the origin, as multiplying x + iy by `turn` does."""
+    return np.array([[turn.real, -turn.imag, 0], [turn.imag, turn.real, 0], [0, 0, 1]])
+
+
 def scale_of(transform: Transform) -> float:
     return math.hypot(transform[0, 0], transform[1, 0])
 
@@ -36,7 +41,7 @@ def similarity(source: Points, target: Points, weights: Points) -> Transform:
     centred = here - here @ weights
     turn = np.vdot(centred * weights, there) / np.vdot(centred * weights, centred)
     offset = (there - turn * here) @ weights
-    return np.array([[turn.real, -turn.imag, offset.real], [turn.imag, turn.real, offset.imag], [0, 0, 1]])
+    return shift(offset.real, offset.imag) @ rotation(turn)
 
 
 def warp(image: Pixels, transform: Transform, size: tuple[int, int]) -> Pixels:
@@ -55,13 +60,9 @@ def warp(image: Pixels, transform: Transform, size: tuple[int, int]) -> Pixels:
 def _crop_to_what_is_seen(
     image: Pixels, transform: Transform, size: tuple[int, int]
 ) -> tuple[Pixels, Transform]:
-    corners = move(
-        np.array([[-2.0, -2], [1, -2], [-2, 1], [1, 1]]) + _CORNERS * size, np.linalg.inv(transform)
-    )
+    x, y = size
+    corners = move(np.array([[-2, -2], [x + 1, -2], [-2, y + 1], [x + 1, y + 1]]), np.linalg.inv(transform))
     last = np.array(image.shape[1::-1]) - 1
     left, top = corners.min(axis=0).clip(0, last).astype(int)
     right, bottom = corners.max(axis=0).clip(0, last).astype(int) + 2
     return image[top:bottom, left:right], transform @ shift(left, top)
-
-
-_CORNERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])

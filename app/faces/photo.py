@@ -5,7 +5,7 @@ import warnings
 from contextlib import suppress
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from app.faces.geometry import Pixels, Transform, scale_of, scaling, warp
 from app.problems import Problem
@@ -18,6 +18,16 @@ FIRST_DECODE_SIDE = 640
 _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF"]
 _ADVICE = "Send a JPEG, PNG, WebP, AVIF, TIFF, BMP, GIF or PGM file."
 _HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b"msf1")
+# By EXIF orientation. ImageOps.exif_transpose also rewrites the metadata, and fails where that is malformed.
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 with suppress(ImportError):
     import pillow_heif
@@ -51,13 +61,11 @@ class Photo:
                 share = side / max(width, height)
                 image.draft(None, (max(1, int(width * share)), max(1, int(height * share))))
                 image.load()
-                if image.format == "TIFF":  # Pillow has turned it upright already
-                    width, height = image.size
-                elif image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-                    width, height = height, width
-                ImageOps.exif_transpose(image, in_place=True)
-                self.pixels = _rgb(image)
-                self.size = (width, height)
+                orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+                self.pixels = _rgb(
+                    image.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else image
+                )
+                self.size = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
         except (Problem, MemoryError):
             raise
         except Image.DecompressionBombError as error:
@@ -89,9 +97,9 @@ def _rgb(image: Image.Image) -> Pixels:
 
 
 def _eight_bits(samples: np.ndarray) -> Image.Image:
-    """Pillow's `convert` clips deep images to white. Cameras also keep 10 to 14 bits in 16-bit files."""
-    white = 2 ** max(1, int(np.ceil(samples.max())).bit_length()) - 1
-    return Image.fromarray(np.rint(samples.clip(0) * (255 / white)).astype(np.uint8))
+    """Pillow's `convert` clips deep images to white. Cameras also keep 10 or 12 bits in 16-bit files."""
+    white = next((level for level in (1, 255, 1023, 4095) if samples.max() <= level), 65535)
+    return Image.fromarray(np.rint(samples.clip(0, white) * (255 / white)).astype(np.uint8))
 
 
 def _unidentified(data: bytes) -> Problem:

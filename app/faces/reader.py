@@ -10,7 +10,8 @@ from app.faces.alignment import CHIP, chip_transform
 from app.faces.detector import load_detector
 from app.faces.face import Face
 from app.faces.photo import Photo
-from app.faces.search import find_face
+from app.faces.quality import check_quality
+from app.faces.search import Search
 from app.faces.weights import YUNET, Weights
 from app.problems import Problem
 
@@ -31,24 +32,31 @@ class FaceReader:
     def probe(self, data: bytes) -> Face:
         """The largest face."""
         photo = Photo(data)
-        return _crop(photo) if self._input == "crops" else self._largest_face(photo)
+        return _crop(photo) if self._input == "crops" else _largest_face(photo, self._search(photo))
 
     def portrait(self, data: bytes) -> Face:
         """The one dominant face, if it is good enough to enrol."""
-        return self.probe(data)
+        photo = Photo(data)
+        if self._input == "crops":
+            return _crop(photo)
+        search = self._search(photo)
+        face = _largest_face(photo, search)
+        check_quality(face, [rival.box for rival in search.rivals()])
+        return face
 
-    def _largest_face(self, photo: Photo) -> Face:
+    def _search(self, photo: Photo) -> Search:
         if self._detector is None:
-            raise Problem(
-                503, "no_detector", f"The server has no face detector. {self._weights.advice(YUNET)}"
-            )
-        found = find_face(photo, self._detector)
-        if found is None:
-            raise Problem(
-                422, "no_face", "No face was found. Face the camera, close enough and in good light."
-            )
-        chip = photo.view(chip_transform(found.landmarks), (CHIP, CHIP))
-        return Face(chip, found.box, found.landmarks.astype(np.float32), photo.size)
+            advice = self._weights.advice(YUNET)
+            raise Problem(503, "no_detector", f"The server has no face detector. {advice} Then restart it.")
+        return Search(photo, self._detector)
+
+
+def _largest_face(photo: Photo, search: Search) -> Face:
+    found = search.largest_face()
+    if found is None:
+        raise Problem(422, "no_face", "No face was found. Face the camera, close enough and in good light.")
+    chip = photo.view(chip_transform(found.landmarks), (CHIP, CHIP))
+    return Face(chip, found.box, found.landmarks.astype(np.float32), photo.size)
 
 
 def _crop(photo: Photo) -> Face:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import cv2
@@ -10,89 +10,115 @@ import numpy as np
 
 from app.faces.alignment import CHIP, chip_transform
 from app.faces.detector import Detection, Detector
-from app.faces.geometry import Pixels, Transform, move, scaling, shift
+from app.faces.geometry import Pixels, Transform, move, rotation, scaling, shift
 from app.faces.photo import Photo
 
 FIRST_SIDE = 160
-FINEST_SCALE = 0.3  # at which a face 60 pixels wide is still found
-CERTAIN = 0.8
+FINEST_SCALE = 0.3  # a face 60 pixels wide is still found at this scale
+MIN_FACE_WIDTH = 20
+
+# Confidences. YuNet also sees upside-down faces, at up to 0.9 and with the wrong landmarks.
+CERTAIN = 0.91
+LIKELY = 0.8
 CREDIBLE = 0.6
+UPRIGHT_BONUS = 0.02
+CLOSE_UP_GAIN = 0.1  # a close-up seldom adds more than this
+
 CLOSE_UP = 128
 TO_CLOSE_UP = scaling(CLOSE_UP / CHIP, CLOSE_UP / CHIP)
 MIRROR = shift(CLOSE_UP - 1, 0) @ np.diag([-1, 1, 1])
 MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
+_LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 4) / np.log1p(255 / 4)).astype(np.uint8)
+
 
 @dataclass(frozen=True)
 class Glance:
+    """One way of showing the photo to the detector."""
+
     scale: float
     quarter_turns: int = 0
     brighten: bool = False
 
 
-def find_face(photo: Photo, detector: Detector) -> Detection | None:
-    """The largest face, with landmarks from a close-up so that they don't depend on its size or tilt."""
-    best = None
-    for glance in _glances(max(photo.size)):
-        for rough in sorted(look(photo, detector, glance), key=lambda face: -face.area)[:3]:
-            face = _close_up(photo, detector, rough, glance.brighten)
-            if face is None or face.confidence < CREDIBLE:
-                continue
-            if face.confidence >= CERTAIN:
-                return face
-            if best is None or face.confidence > best.confidence:
-                best = face
-            break
-    return best
+class Search:
+    """The search of one photo. It keeps the most convincing face so far."""
+
+    def __init__(self, photo: Photo, detector: Detector) -> None:
+        self._photo = photo
+        self._detector = detector
+        self._best: tuple[Detection, Glance] | None = None
+        self._merit = CREDIBLE
+
+    def largest_face(self) -> Detection | None:
+        for glance in self._glances():
+            self._consider(glance)
+            if self._merit >= CERTAIN + UPRIGHT_BONUS:
+                break
+        return self._best[0] if self._best else None
+
+    def rivals(self) -> list[Detection]:
+        """The other faces, down to about a third of the width of the one that was found."""
+        if self._best is None:
+            return []
+        face, glance = self._best
+        others = self._look(replace(glance, scale=48 / max(face.box[2], 60)))
+        return [other for other in others if other.confidence >= LIKELY and not face.holds(other)]
+
+    def _glances(self) -> Iterator[Glance]:
+        first = scale = FIRST_SIDE / max(self._photo.size)
+        while True:
+            yield Glance(scale)
+            if scale == first or scale < FINEST_SCALE or self._best:
+                yield from (Glance(scale, quarter_turns) for quarter_turns in (1, 3, 2))
+            if self._merit < LIKELY:
+                yield Glance(scale, brighten=True)
+            if self._merit < LIKELY and scale == first:
+                yield Glance(scale / 2)  # a face that overflows the frame
+            if self._merit >= LIKELY or scale >= FINEST_SCALE:
+                return
+            scale *= 2
+
+    def _consider(self, glance: Glance) -> None:
+        bonus = 0 if glance.quarter_turns else UPRIGHT_BONUS
+        to_beat = self._merit - CLOSE_UP_GAIN if self._best else 0
+        promising = [face for face in self._look(glance) if face.confidence > to_beat]
+        for rough in sorted(promising, key=lambda face: -face.area)[:3]:
+            face = self._close_up(rough)
+            if face and face.confidence + bonus > self._merit:
+                self._best, self._merit = (face, glance), face.confidence + bonus
+            if face and face.confidence >= CREDIBLE:
+                return
+
+    def _look(self, glance: Glance) -> list[Detection]:
+        size = np.array(self._photo.size)
+        sides = size[::-1] if glance.quarter_turns % 2 else size
+        width, height = (32 * math.ceil(max(side * glance.scale - 1, 1) / 32) for side in sides)
+        turn = rotation(glance.scale * 1j**glance.quarter_turns)
+        transform = shift((width - 1) / 2, (height - 1) / 2) @ turn @ shift(*(1 - size) / 2)
+        image = self._photo.view(transform, (width, height))
+        found = self._detector.detect(_LIFT_SHADOWS.take(image) if glance.brighten else image)
+        faces = [face.moved(np.linalg.inv(transform)).within(self._photo.size) for face in found]
+        return [face for face in faces if min(face.box[2:]) >= MIN_FACE_WIDTH]
+
+    def _close_up(self, rough: Detection) -> Detection | None:
+        """Look again, upright and at a fixed size. A mirror image has other errors, so average the two."""
+        transform = TO_CLOSE_UP @ chip_transform(rough.landmarks)
+        image = _expose(self._photo.view(transform, (CLOSE_UP, CLOSE_UP)))
+        plain = self._central_face(image)
+        mirrored = plain and self._central_face(image[:, ::-1])
+        if not plain or not mirrored:
+            return None
+        landmarks = (plain.landmarks + move(mirrored.landmarks, MIRROR)[MIRRORED_ORDER]) / 2
+        confidence = (plain.confidence + mirrored.confidence) / 2
+        return Detection(confidence, rough.corners, move(landmarks, np.linalg.inv(transform)))
+
+    def _central_face(self, close_up: Pixels) -> Detection | None:
+        faces = self._detector.detect(close_up)
+        return next((face for face in faces if abs(face.centre / CLOSE_UP - 0.5).max() < 0.25), None)
 
 
-def look(photo: Photo, detector: Detector, glance: Glance) -> list[Detection]:
-    """Every face that one glance at the whole photo shows."""
-    turn = 1j**glance.quarter_turns
-    rotation = np.array([[turn.real, -turn.imag, 0], [turn.imag, turn.real, 0], [0, 0, 1]])
-    sides = photo.size[::-1] if glance.quarter_turns % 2 else photo.size
-    width, height = (32 * math.ceil(side * glance.scale / 32 - 1e-6) for side in sides)
-    centred = shift((1 - photo.size[0]) / 2, (1 - photo.size[1]) / 2)
-    zoom = np.diag([glance.scale, glance.scale, 1])
-    transform = shift((width - 1) / 2, (height - 1) / 2) @ rotation @ zoom @ centred
-    image = _view(photo, transform, (width, height), glance.brighten)
-    return [face.moved(np.linalg.inv(transform)) for face in detector.detect(image)]
-
-
-def _glances(side: int) -> Iterator[Glance]:
-    scale = FIRST_SIDE / side
-    yield Glance(scale)
-    yield from (Glance(scale, quarter_turns) for quarter_turns in (1, 3, 2))
-    yield Glance(scale, brighten=True)
-    while scale < FINEST_SCALE:
-        scale *= 2
-        yield Glance(scale)
-
-
-def _close_up(photo: Photo, detector: Detector, rough: Detection, brighten: bool) -> Detection | None:
-    """Look again, upright and at a fixed size. A mirror image has other errors, so average the two."""
-    transform = TO_CLOSE_UP @ chip_transform(rough.landmarks)
-    image = _view(photo, transform, (CLOSE_UP, CLOSE_UP), brighten)
-    plain = _central(detector.detect(image))
-    mirrored = plain and _central(detector.detect(image[:, ::-1]))
-    if not plain or not mirrored:
-        return None
-    landmarks = (plain.landmarks + move(mirrored.landmarks, MIRROR)[MIRRORED_ORDER]) / 2
-    confidence = (plain.confidence + mirrored.confidence) / 2
-    return Detection(confidence, rough.corners, move(landmarks, np.linalg.inv(transform)))
-
-
-def _central(faces: list[Detection]) -> Detection | None:
-    return next(
-        (face for face in faces if abs(face.corners.mean(0) - CLOSE_UP / 2).max() < CLOSE_UP / 4), None
-    )
-
-
-def _view(photo: Photo, transform: Transform, size: tuple[int, int], brighten: bool) -> Pixels:
-    image = photo.view(transform, size)
-    return _lift_shadows(image) if brighten else image
-
-
-def _lift_shadows(image: Pixels) -> Pixels:
-    curve = 255 * np.log1p(np.arange(256) / 4) / np.log1p(255 / 4)
-    return cast(Pixels, cv2.LUT(image, curve.astype(np.uint8)))
+def _expose(close_up: Pixels) -> Pixels:
+    """Brighten a face in shadow, whatever that does to the window behind it."""
+    level = close_up[CLOSE_UP // 4 : -CLOSE_UP // 4 : 4, CLOSE_UP // 3 : -CLOSE_UP // 3 : 4].mean()
+    return close_up if level > 64 else cast(Pixels, cv2.convertScaleAbs(close_up, alpha=110 / max(level, 4)))
