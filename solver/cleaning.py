@@ -1,37 +1,73 @@
-"""Uncover one person's enrolled photos, using what the others show."""
+"""Uncover one person's enrolled photos, using what their other photos show."""
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
-from solver.arrays import Floats
+from solver.arrays import Floats, flat
 from solver.filters import blur
-from solver.recovery import Recovery, recover, structure
+from solver.lighting import local_contrast
+from solver.recovery import Recovery, recover
+from solver.typical import typical_face
 
-_A=2.5
-_B=20.
-_C=1.5
+_SHARPNESS = 20.0  # how quickly a lead in support becomes certainty
+_CONFIRMED = 0.2  # the agreement at which two photos are taken to show the same thing
+_OUTVOTED = 0.3  # how far behind the best photo's support a covered area falls
+_HOPELESS = 0.6  # if most photos differ from the consensus over more than this share, there is no consensus
+
 
 def clean(photos: Floats) -> Recovery:
-    if len(photos) < 3:
-        return Recovery(photos, np.zeros_like(photos))
-    consensus = _consensus(photos)
+    """Patch the covered parts of (n, rows, cols) grey photos. Both fields of the answer are stacks.
+
+    A lone photo comes back as it is, and so do photos with too little in common to correct each other.
+    """
+    untouched = Recovery(photos, np.zeros_like(photos))
+    if len(photos) == 1:
+        return untouched
+    typical = typical_face(photos)
+    agreement = _agreement(photos)
+    # Sunglasses agree with sunglasses, so the tone of a typical face breaks the tie.
+    support = agreement - 0.3 * _oddness(photos, typical)
+    consensus = _fill_gaps(_blend(photos, support, agreement), agreement, typical)
+
     found = [recover(photo, consensus[None]) for photo in photos]
-    hidden = np.stack([each.hidden for each in found])
+    differs = np.stack([each.hidden for each in found])
+    if np.median(flat(differs).mean(axis=1)) > _HOPELESS:
+        return untouched
+    outvoted = expit(2 * _SHARPNESS * (support.max(axis=0) - support - _OUTVOTED))
+    hidden = np.minimum(3 * blur(np.maximum(differs, outvoted), 1.0), 1)  # widened, to take the rim too
     patches = np.stack([each.face for each in found])
     return Recovery(photos + hidden * (patches - photos), hidden)
 
 
-def _consensus(photos: Floats) -> Floats:
-    detail = structure(photos)
-    agreement = blur(detail[:, None] * detail, _A)
-    agreement[np.diag_indices(len(photos))] = -1
-    support = blur(agreement.max(axis=1), _C)
-    weights = softmax(_B * support, axis=0)
-    trust = weights * support.clip(0.01) ** 2
-    # gains
+def _agreement(photos: Floats) -> Floats:
+    """Around each pixel of each photo, how well its fine detail matches that of the closest other photo."""
+    detail = local_contrast(photos, scale=1.0, faint=0.02)
+    best = [blur(own * np.delete(detail, i, axis=0), 4.0).max(axis=0) for i, own in enumerate(detail)]
+    return blur(np.stack(best), 1.5)
+
+
+def _oddness(photos: Floats, typical: Floats) -> Floats:
+    """How much darker or lighter each area is than a typical face's, whatever the exposure."""
+    ratios = np.log((photos + 2) / typical)
+    return blur(np.abs(ratios - np.median(ratios, axis=(1, 2), keepdims=True)), 2.0)
+
+
+def _blend(photos: Floats, support: Floats, agreement: Floats) -> Floats:
+    """Take each area from the best-supported photos, after matching their exposures where they agree."""
+    weights = softmax(_SHARPNESS * support, axis=0)
+    trust = weights * np.maximum(agreement, 0.01) ** 2 + 1e-12
     logs = np.log(photos + 2)
-    off=np.zeros((len(photos),1,1),'f')
-    for _ in range(3):
-        mean=(weights*(logs-off)).sum(0)
-        off=(trust*(logs-mean)).sum((1,2),keepdims=True)/trust.sum((1,2),keepdims=True)
-    return (weights*photos*np.exp(-off)).sum(0)
+    exposure = np.median(logs, axis=(1, 2), keepdims=True)
+    for _ in range(2):
+        mean = (weights * (logs - exposure)).sum(axis=0)
+        exposure = np.average(logs - mean, axis=(1, 2), weights=trust, keepdims=True)
+    blended: Floats = (weights * photos * np.exp(exposure.mean() - exposure)).sum(axis=0)
+    return blended
+
+
+def _fill_gaps(face: Floats, agreement: Floats, typical: Floats) -> Floats:
+    """Where no two photos agree, use the typical face in the tone of the surroundings."""
+    known = expit(_SHARPNESS * (agreement.max(axis=0) - _CONFIRMED))
+    tone = blur((known + 1e-3) * face, 5.0) / blur((known + 1e-3) * typical, 5.0)
+    filled: Floats = known * face + (1 - known) * tone * typical
+    return filled

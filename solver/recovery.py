@@ -41,7 +41,8 @@ def recover(x: Floats, atoms: Floats) -> Recovery:
 
     mine, theirs = structure(np.stack([x, atoms.mean(axis=0)]))
     agreement = blur(mine * theirs, 5.0)
-    visible = _surest_part(agreement)
+    lit = np.minimum(2 * blur(target, 3.0), 1)
+    visible = _surest_part(agreement * lit)
     for _ in range(_ROUNDS):
         visible = _visible(_surprise(target, fit(visible), visible), agreement)
     return Recovery((fit(visible**2) * brightness).clip(0, 255), (1 - visible).clip(0, 1))
@@ -53,7 +54,7 @@ def structure(images: Floats) -> Floats:
 
 
 def _surest_part(agreement: Floats) -> Floats:
-    """Where to begin: the best-matching area, leaning upwards because masks are the commonest cover."""
+    """Where to begin: the best-matching lit area, leaning upwards because masks are the commonest cover."""
     leaning = agreement - 0.1 * _coordinates(agreement.shape)[0]
     surest: Floats = expit(40 * (leaning - 0.6 * leaning.max()))
     return surest
@@ -63,7 +64,7 @@ def _surprise(target: Floats, fitted: Floats, visible: Floats) -> Floats:
     """Each pixel's error in typical errors, capped so that a small highlight does not pass for a cover."""
     error = np.abs(target - fitted)
     share = visible / visible.sum()
-    level = np.vdot(share, target) + 1e-3
+    level = max(float(np.vdot(share, target)), 1.0)
     typical = np.clip(np.vdot(share, error), _ERROR_RANGE[0] * level, _ERROR_RANGE[1] * level)
     surprise: Floats = np.minimum(error / typical, _SURPRISE_CAP)
     return surprise
