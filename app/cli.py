@@ -6,8 +6,11 @@ from typing import Any
 import click
 
 from app.problems import Problem
-from kiosk import RdlrrError
-from kiosk.commands.common import Failure, connection_options
+from kiosk import BadInput, RdlrrError, Unreachable
+from kiosk.commands.common import connection_options
+from kiosk.terminal import note
+
+EXIT_CODES: dict[type[Exception], int] = {BadInput: 2, Unreachable: 3}
 
 SERVER_COMMANDS = {
     "admin-key": "Make a new admin key, on the server's machine.",
@@ -50,7 +53,8 @@ class LazyGroup(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when `head` has seen enough
         except (RdlrrError, Problem, OSError) as error:
-            raise Failure(error) from error
+            note(f"Error: {error}")
+            ctx.exit(EXIT_CODES.get(type(error), 1))
 
 
 @click.group(

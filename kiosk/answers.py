@@ -76,6 +76,13 @@ class Subject(TypedDict):
     photos: NotRequired[list[StoredPhoto]]
 
 
+class Weights(TypedDict):
+    name: str
+    purpose: str
+    present: bool
+    advice: str | None
+
+
 class Model(TypedDict):
     version: int
     state: Literal["empty", "training", "ready", "failed"]
@@ -85,6 +92,7 @@ class Model(TypedDict):
     stranger_rate: float
     threshold: float
     embedding: str | None
+    weights: list[Weights]
 
 
 class Key(TypedDict):

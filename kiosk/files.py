@@ -8,8 +8,9 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from kiosk.errors import BadInput
+from kiosk.terminal import note
 
-MAX_PHOTO_BYTES = 32 * 2**20
+MAX_PHOTO_BYTES = 40 * 2**20
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
     | {".pbm", ".pgm", ".pnm", ".ppm"}
@@ -27,8 +28,8 @@ def is_photo(path: Path) -> bool:
     return path.suffix.lower() in PHOTO_SUFFIXES and path.is_file()
 
 
-def photos_by_person(folder: Path) -> tuple[dict[str, list[Path]], list[Path]]:
-    """The photos in each subfolder, and whatever was passed over as nobody's photo."""
+def photos_by_person(folder: Path) -> dict[str, list[Path]]:
+    """The photos in each subfolder. Whatever is passed over as nobody's photo is mentioned."""
     people: dict[str, list[Path]] = {}
     passed_over: list[Path] = []
     for entry in listing(folder):
@@ -40,7 +41,9 @@ def photos_by_person(folder: Path) -> tuple[dict[str, list[Path]], list[Path]]:
             passed_over.append(entry)
     if not people:
         raise BadInput(f"{folder} should hold a subfolder of photos for each person, such as ada/1.jpg.")
-    return people, passed_over
+    for path in passed_over:
+        note(f"Skipping {path}: it is not a photo in a person's subfolder.")
+    return people
 
 
 def read_photo(path: Path) -> bytes:

@@ -2,11 +2,15 @@
 
 import json
 import re
+import sys
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from typing import TypeVar
 
 import click
+
+Item = TypeVar("Item")
 
 # C0 and C1 controls, line separators, marks that reorder text, and undecodable bytes of file names.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,6 +40,11 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def say_fields(fields: Mapping[str, object]) -> None:
     _say_aligned([name.replace("_", " "), value] for name, value in fields.items())
+
+
+def with_progress(items: Iterable[Item], length: int, label: str) -> Iterator[Item]:
+    with click.progressbar(items, length, label, show_pos=True, file=sys.stderr) as bar:
+        yield from bar
 
 
 def local_time(timestamp: str | None) -> str | None:

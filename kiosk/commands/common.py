@@ -1,14 +1,17 @@
-"""What the client commands share: the connection, exit codes and files that only their owner reads."""
+"""What the client commands share: their options, the connection, and finding things by name."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
+from uuid import UUID
 
 import click
 
+from kiosk.answers import Door, Key, Subject
 from kiosk.client import Client
-from kiosk.errors import BadInput, Unreachable
+from kiosk.errors import BadInput
+from kiosk.names import folded
 from kiosk.terminal import printable
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -17,16 +20,11 @@ EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
+Named = TypeVar("Named", Door, Key)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-
-class Failure(click.ClickException):
-    """An expected error as one line, with an exit code for its kind."""
-
-    def __init__(self, error: Exception) -> None:
-        super().__init__(printable(str(error)))
-        self.exit_code = {BadInput: 2, Unreachable: 3}.get(type(error), 1)
+yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask first.")
+encoding_option = click.option("--encoding", help="The CSV file's encoding, if not UTF-8 or UTF-16.")
 
 
 def connection_options(command: Decorated) -> Decorated:
@@ -46,6 +44,29 @@ def connection_options(command: Decorated) -> Decorated:
     return command
 
 
+class ServerGroup(click.Group):
+    """Subcommands that talk to a server. One of them runs when none is named."""
+
+    def __init__(self, *args: Any, default: str = "list", **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.default = default
+        connection_options(self)
+
+    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
+        super().add_command(connection_options(cmd), name)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        only_options = not args or args[0].startswith("-")
+        if only_options and not {*self.commands, *ctx.help_option_names} & set(args):
+            args = [self.default, *args]
+        return super().parse_args(ctx, args)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes:
+        click.confirm(printable(question), abort=True, err=True)
+
+
 def connect(**timing: float) -> Client:
     """A client that is closed when the command ends. The key is no option: `ps` would show it."""
     ctx = click.get_current_context()
@@ -55,3 +76,28 @@ def connect(**timing: float) -> Client:
     url = settings.get("RDLRR_URL") or DEFAULT_URL
     ca_file = settings.get("RDLRR_CA_FILE")
     return ctx.with_resource(Client(url, key, ca_file=Path(ca_file) if ca_file else None, **timing))
+
+
+def find_subject(client: Client, subject: str) -> Subject:
+    """By subject or by id, but never by display name, which two people may share."""
+    for person in client.subjects(subject.strip()):
+        if folded(person["subject"]) == folded(subject):
+            return person
+    try:
+        return client.subject(str(UUID(subject)))
+    except ValueError:
+        raise BadInput(f"Nobody is enrolled as '{subject}'. See `rdlrr subjects --search TEXT`.") from None
+
+
+def find_door(client: Client, name: str) -> Door:
+    return find_named(client.doors(), name, "door")
+
+
+def find_named(items: Iterable[Named], name: str, kind: str) -> Named:
+    found = [item for item in items if folded(name) in (item["id"], folded(item["name"]))]
+    if not found:
+        raise BadInput(f"No {kind} is called '{name}'. See `rdlrr {kind}s`.")
+    if len(found) > 1:
+        ids = ", ".join(item["id"] for item in found)
+        raise BadInput(f"{len(found)} {kind}s are called '{name}'. Give the id of one: {ids}.")
+    return found[0]

@@ -1,0 +1,70 @@
+"""`rdlrr audit`"""
+
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from kiosk.answers import AuditFilter
+from kiosk.commands.common import (
+    NEW_FILE,
+    connect,
+    connection_options,
+    find_door,
+    find_named,
+    find_subject,
+    json_option,
+)
+from kiosk.dates import parse_moment, timestamp
+from kiosk.files import private_file
+from kiosk.terminal import local_time, note, say_json, say_table
+
+
+@click.command("audit")
+@click.option("--action", help="Only this action; 'attempt' is a decision at a door.")
+@click.option("--door", help="Only this door.")
+@click.option("--subject", help="Only this person.")
+@click.option("--key-name", help="Only what this key did.")
+@click.option("--since", metavar="TIME", help="As 2030-12-31, or '2030-12-31 08:00'.")
+@click.option("--until", metavar="TIME", help="Likewise. A bare date means the start of that day.")
+@click.option(
+    "--limit", type=click.IntRange(1, 10**6), default=50, show_default=True, help="Events to print."
+)
+@click.option("--csv", "export", type=NEW_FILE, help="Write every matching event to this file instead.")
+@json_option
+@connection_options
+def command(
+    action: str | None,
+    door: str | None,
+    subject: str | None,
+    key_name: str | None,
+    since: str | None,
+    until: str | None,
+    limit: int,
+    export: Path | None,
+    as_json: bool,
+) -> None:
+    """Print the audit log, newest first."""
+    client = connect()
+    filters = AuditFilter(
+        action=action,
+        door_id=door and find_door(client, door)["id"],
+        subject_id=subject and find_subject(client, subject)["subject_id"],
+        key_id=key_name and find_named(client.keys(), key_name, "key")["id"],
+        since=since and timestamp(parse_moment(since)),
+        until=until and timestamp(parse_moment(until)),
+    )
+    if export:
+        with private_file(export) as file:
+            client.export_audit(file, **filters)
+        note(f"Saved {export}")
+        return
+    events = list(islice(client.audit(**filters), limit))
+    if as_json:
+        say_json(events)
+        return
+    columns = ["action", "outcome", "subject", "door_name", "key_name", "reason", "score"]
+    say_table(
+        ["time", *(column.removesuffix("_name") for column in columns)],
+        ([local_time(event["at"]), *map(event.get, columns)] for event in events),
+    )

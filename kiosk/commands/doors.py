@@ -1,0 +1,167 @@
+"""`rdlrr doors`"""
+
+import secrets
+from base64 import b64encode
+from typing import Any
+
+import click
+
+from kiosk.answers import Door, DoorChanges
+from kiosk.commands.common import Decorated, ServerGroup, confirm, connect, find_door, json_option, yes_option
+from kiosk.errors import RdlrrError
+from kiosk.hours import format_hours, parse_hours
+from kiosk.names import several
+from kiosk.terminal import local_time, note, say, say_json, say_table
+
+
+@click.group("doors", cls=ServerGroup)
+def command() -> None:
+    """Add, change, pair and open doors. DOOR is a door's name or id."""
+
+
+def door_options(function: Decorated) -> Decorated:
+    options = [
+        click.option("--relay", metavar="URL", help="Open the lock by calling this address."),
+        click.option("--method", type=click.Choice(["GET", "POST", "PUT"]), help="The relay's HTTP method."),
+        click.option("--body", help="What to send to the relay."),
+        click.option("--webhook", metavar="URL", help="Open the lock by a signed webhook."),
+        click.option("--no-lock", is_flag=True, help="Have the server call nothing."),
+        click.option("--groups", metavar="A,B", help="Admit only these groups; '' admits everybody."),
+        click.option("--hours", multiple=True, help="As 'mon-fri 08:00-18:00', or 'always'. Repeatable."),
+        click.option("--challenge/--no-challenge", default=None, help="Ask for head turns. On at first."),
+        click.option("--badge/--no-badge", default=None, help="Ask for a badge too. Off at first."),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+@command.command("list")
+@json_option
+def list_doors(as_json: bool) -> None:
+    """List doors. This is the default."""
+    doors = list(connect().doors())
+    if as_json:
+        say_json(doors)
+    else:
+        _describe(doors)
+
+
+@command.command()
+@click.argument("name")
+@door_options
+def add(name: str, **options: Any) -> None:
+    """Add a door."""
+    changes = _changes(name=name, **options)
+    _describe([connect().create_door(**changes)])
+    _show_webhook_secret(changes)
+    note("Next: `rdlrr doors pair DOOR`, or `rdlrr keys create NAME --role kiosk --door DOOR`.")
+
+
+@command.command("set")
+@click.argument("door")
+@click.option("--name", help="A new name.")
+@door_options
+def set_door(door: str, **options: Any) -> None:
+    """Change a door. What is not named stays as it is."""
+    if not (changes := _changes(**options)):
+        raise click.UsageError("Say what to change.")
+    client = connect()
+    _describe([client.update_door(find_door(client, door)["id"], **changes)])
+    _show_webhook_secret(changes)
+
+
+@command.command()
+@click.argument("door")
+def pair(door: str) -> None:
+    """Print a link that turns a tablet into this door's kiosk."""
+    client = connect()
+    pairing = client.pair_door(find_door(client, door)["id"])
+    say(pairing["url"])
+    note(f"Open it on the tablet. It works once, until {local_time(pairing['expires_at'])}.")
+
+
+@command.command("open")
+@click.argument("door")
+def open_door(door: str) -> None:
+    """Open a door now."""
+    client = connect()
+    opening = client.open_door(find_door(client, door)["id"])
+    if opening["lock"] == "none":
+        raise RdlrrError("This door has no lock that the server can open. Give it a --relay or a --webhook.")
+    if opening["lock"] == "failed":
+        raise RdlrrError(f"The lock did not open: {opening['detail']}")
+    say("Opened.")
+
+
+@command.command()
+@click.argument("door")
+@yes_option
+def remove(door: str, yes: bool) -> None:
+    """Remove a door. Its kiosks stop working."""
+    client = connect()
+    found = find_door(client, door)
+    confirm(f"Remove {found['name']}?", yes)
+    client.remove_door(found["id"])
+    say(f"Removed {found['name']}.")
+
+
+def _changes(
+    name: str | None,
+    groups: str | None,
+    hours: tuple[str, ...],
+    challenge: bool | None,
+    badge: bool | None,
+    **lock_options: Any,
+) -> DoorChanges:
+    changes = _lock_change(**lock_options)
+    if name is not None:
+        changes["name"] = name
+    if groups is not None:
+        changes["groups"] = several(groups, ",")
+    if hours:
+        changes["hours"] = [] if hours == ("always",) else [parse_hours(text) for text in hours]
+    if challenge is not None:
+        changes["challenge"] = challenge
+    if badge is not None:
+        changes["badge"] = badge
+    return changes
+
+
+def _lock_change(
+    relay: str | None, method: str | None, body: str | None, webhook: str | None, no_lock: bool
+) -> DoorChanges:
+    if bool(relay) + bool(webhook) + no_lock > 1:
+        raise click.UsageError("Choose one of --relay, --webhook and --no-lock.")
+    if relay:
+        lock = {"kind": "http", "url": relay, "method": method or ("POST" if body else "GET")}
+        return {"lock": (lock | {"body": body}) if body else lock}
+    if method or body:
+        raise click.UsageError("--method and --body go with --relay.")
+    if webhook:
+        secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
+        return {"lock": {"kind": "webhook", "url": webhook, "secret": secret}}
+    return {"lock": None} if no_lock else {}
+
+
+def _show_webhook_secret(changes: DoorChanges) -> None:
+    if secret := (changes.get("lock") or {}).get("secret"):
+        say(f"The receiver checks signatures with this secret: {secret}")
+
+
+def _describe(doors: list[Door]) -> None:
+    say_table(
+        ["name", "lock", "groups", "hours", "challenge", "badge", "last heartbeat"],
+        (
+            [
+                door["name"],
+                door["lock"] and door["lock"]["kind"],  # a relay's address may hold its password
+                door["groups"] or "everybody",
+                "; ".join(map(format_hours, door["hours"])) or "always",
+                door["challenge"],
+                door["badge"],
+                local_time(door["last_heartbeat"]),
+            ]
+            for door in doors
+        ),
+    )

@@ -1,0 +1,67 @@
+"""`rdlrr keys`"""
+
+from typing import get_args
+
+import click
+
+from kiosk.answers import Role
+from kiosk.commands.common import ServerGroup, connect, find_door, find_named, json_option
+from kiosk.terminal import local_time, note, say, say_json, say_table
+
+
+@click.group("keys", cls=ServerGroup)
+def command() -> None:
+    """List, create and revoke keys."""
+
+
+@command.command("list")
+@json_option
+def list_keys(as_json: bool) -> None:
+    """List keys. This is the default."""
+    client = connect()
+    keys = list(client.keys())
+    if as_json:
+        say_json(keys)
+        return
+    doors = {door["id"]: door["name"] for door in client.doors()}
+    say_table(
+        ["name", "role", "door", "created", "revoked", "id"],
+        (
+            [
+                key["name"],
+                key["role"],
+                doors.get(key["door_id"] or ""),
+                local_time(key["created_at"]),
+                local_time(key["revoked_at"]),
+                key["id"],
+            ]
+            for key in keys
+        ),
+    )
+
+
+@command.command()
+@click.argument("name")
+@click.option("--role", type=click.Choice(get_args(Role)), required=True)
+@click.option("--door", help="The door of a kiosk key. Without it, the key gets a new door with no lock.")
+@json_option
+def create(name: str, role: Role, door: str | None, as_json: bool) -> None:
+    """Make a key and print it, this once."""
+    client = connect()
+    key = client.create_key(name, role, find_door(client, door)["id"] if door else None)
+    if as_json:
+        say_json(key)
+    else:
+        say(key["key"])
+    note("Keep this key now: it can't be shown again.")
+
+
+@command.command()
+@click.argument("name")
+def revoke(name: str) -> None:
+    """Revoke a key at once, by its name or id."""
+    client = connect()
+    keys = client.keys()
+    key = find_named((key for key in keys if not key["revoked_at"]), name, "key")
+    client.revoke_key(key["id"])
+    say(f"Revoked {key['name']}.")

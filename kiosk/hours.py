@@ -1,0 +1,29 @@
+"""A door's hours as one types them: 'mon-fri 08:00-18:00'."""
+
+import re
+
+from kiosk.answers import Hours
+from kiosk.errors import BadInput
+
+DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_SPAN = "(?:{0})(?:-(?:{0}))?".format("|".join(DAYS))
+_HOURS = re.compile(rf"({_SPAN}(?:, ?{_SPAN})*) +(\d?\d:\d\d) ?- ?(\d?\d:\d\d)")
+
+
+def parse_hours(text: str) -> Hours:
+    found = _HOURS.fullmatch(text.strip().lower())
+    if not found:
+        raise BadInput(
+            f"'{text}' is not hours. Write them as 'mon-fri 08:00-18:00' or 'sat,sun 10:00-14:00'."
+        )
+    days = [day for span in found[1].split(",") for day in _days(span.strip())]
+    return Hours(days=list(dict.fromkeys(days)), start=found[2].zfill(5), end=found[3].zfill(5))
+
+
+def format_hours(hours: Hours) -> str:
+    return f"{','.join(hours['days'])} {hours['start'][:5]}-{hours['end'][:5]}"
+
+
+def _days(span: str) -> list[str]:
+    first, last = DAYS.index(span[:3]), DAYS.index(span[-3:])
+    return [DAYS[(first + step) % 7] for step in range((last - first) % 7 + 1)]
