@@ -1,26 +1,34 @@
 """Which way a head is turned, by a measure that tilting a flat picture does not change."""
 
+import math
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from app.faces.geometry import Points
 
 
-def yaw(landmarks: Points) -> float:
-    """How far the nose stands off the line from between the eyes to mid-mouth, in eye distances.
+class Pose(NamedTuple):
+    yaw: float  # the nose's offset from the line of eyes and mouth, in eye distances; + is the person's left
+    width: float  # the eye distance over `size`: it shrinks when a head or a picture turns
+    size: float  # pixels from the eyes to the mouth
+    x: float
+    y: float
 
-    Positive when the person turns to their own left. The eyes and the mouth span an affine frame, so all
-    views of one flat picture agree; only a nose that stands out of that plane moves in it.
-    """
-    first_eye, second_eye, nose = landmarks[:3]
-    between_eyes, mouth = landmarks[:2].mean(axis=0), landmarks[3:].mean(axis=0)
-    frame = np.column_stack([second_eye - first_eye, mouth - between_eyes])
-    return float(np.linalg.lstsq(frame, nose - between_eyes)[0][0])
+    @classmethod
+    def of(cls, landmarks: Points) -> Self:
+        """The eyes and the mouth span an affine frame, in which only what stands out of their plane moves."""
+        first_eye, second_eye, nose = landmarks[:3]
+        between_eyes, mouth = landmarks[:2].mean(axis=0), landmarks[3:].mean(axis=0)
+        across, down = second_eye - first_eye, mouth - between_eyes
+        yaw = np.linalg.lstsq(np.column_stack([across, down]), nose - between_eyes)[0][0]
+        size = math.hypot(*down)
+        return cls(float(yaw), math.hypot(*across) / size, size, *between_eyes.tolist())
 
+    def relief(self, front: "Pose") -> float:
+        """How far the nose stands out, in eye distances, judged from this view and a frontal one.
 
-def eye_distance(landmarks: Points) -> float:
-    return float(np.linalg.norm(landmarks[1] - landmarks[0]))
-
-
-def face_height(landmarks: Points) -> float:
-    """From the eyes to the mouth: a size that turning the head does not change."""
-    return float(np.linalg.norm(landmarks[3:].mean(axis=0) - landmarks[:2].mean(axis=0)))
+        A bent print also moves its nose, but has to be turned further, and so narrows more, to do it.
+        """
+        sine = math.sqrt(max(1 - (self.width / front.width) ** 2, 1e-4))
+        return abs(self.yaw - front.yaw) / sine

@@ -5,7 +5,7 @@ import numpy as np
 
 from app.faces.face import Face
 from app.faces.geometry import Box
-from app.faces.pose import yaw
+from app.faces.pose import Pose
 from app.problems import Problem
 
 MIN_WIDTH = 48
@@ -29,7 +29,7 @@ def check_quality(face: Face, rivals: list[Box]) -> None:
         raise Problem(422, "too_dark", "The face is too dark. Light it from the front.")
     if sharpness(face) < MIN_SHARPNESS:
         raise Problem(422, "blurred", "The face is blurred. Hold still, and check the camera's focus.")
-    if abs(yaw(face.landmarks)) > MAX_YAW:
+    if abs(Pose.of(face.landmarks).yaw) > MAX_YAW:
         raise Problem(422, "turned_away", "The face is turned away. Look at the camera.")
 
 
