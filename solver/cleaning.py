@@ -31,10 +31,10 @@ def clean(photos: Floats) -> Recovery:
 
     found = [recover(photo, consensus[None]) for photo in photos]
     differs = np.stack([each.hidden for each in found])
-    if np.median(flat(differs).mean(axis=1)) > _HOPELESS:
-        return untouched
     outvoted = expit(2 * _SHARPNESS * (support.max(axis=0) - support - _OUTVOTED))
     hidden = np.minimum(3 * blur(np.maximum(differs, outvoted), 1.0), 1)  # widened, to take the rim too
+    if np.median(flat(hidden).mean(axis=1)) > _HOPELESS:
+        return untouched
     patches = np.stack([each.face for each in found])
     return Recovery(photos + hidden * (patches - photos), hidden)
 
