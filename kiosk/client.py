@@ -1,12 +1,13 @@
 """One method for each call of the API."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self, Unpack, cast
-from urllib.parse import quote
 
 from kiosk import answers
 from kiosk.connection import Connection
+from kiosk.errors import BadInput
 
 TRAINING_SECONDS = 900.0
 
@@ -153,7 +154,11 @@ class Client:
 
 
 def _path(*segments: str) -> str:
-    return "".join(f"/{quote(segment, safe='')}" for segment in segments)
+    """Refuses an id such as '..', which would turn erasing a photo into erasing its owner."""
+    for segment in segments:
+        if not re.fullmatch(r"[\w-]+", segment):
+            raise BadInput(f"'{segment}' is not an id.")
+    return "/" + "/".join(segments)
 
 
 def _waiting(wait: bool) -> dict[str, Any]:

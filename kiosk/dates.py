@@ -31,10 +31,11 @@ def parse_moment(text: str, order: DateOrder | None = None) -> datetime:
     """A date, perhaps with a time and an offset."""
     with suppress(ValueError):
         return datetime.fromisoformat(text)
+    order = order or evident_order([text])
     if not order and (numbers := _YEAR_LAST.match(text)):
         if int(numbers[1]) != int(numbers[2]) or len(numbers[3]) == 2:
             raise BadInput(f"'{text}' could be day first or month first. Write dates as 2030-12-31.")
-        order = "dmy"
+        order = "dmy"  # 05/05/2030 is one day either way
     words = re.sub(r"[-/.,\s]+", " ", text).strip()
     for day in (*_ORDERED_DAYS[order], *_PLAIN_DAYS):
         for clock in _CLOCKS:

@@ -10,7 +10,7 @@ PROMPTS = {
     "turn_left": "Turn your head to your left.",
     "turn_right": "Turn your head to your right.",
     "come_closer": "Come closer.",
-    "uncover": "Uncover your face.",
+    "uncover": "Uncover your face, then turn further.",
     "badge": "Show your badge.",
     "cooldown": "Too many tries. Wait a moment.",
 }
