@@ -16,7 +16,7 @@ import httpx
 
 START_SECONDS = 600
 STOP_SECONDS = 30
-SERVE = "from app.commands.serve import command; command()"
+LIVE = ("RDLRR_DATA_DIR", "RDLRR_DATABASE_URL", "RDLRR_ADMIN_KEY")
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,13 @@ def scratch_server(*arguments: str, **env: str | Path) -> Iterator[ScratchServer
     """
     with TemporaryDirectory(prefix="rdlrr-") as folder:
         environment = {
-            **os.environ,
+            **{name: value for name, value in os.environ.items() if name.upper() not in LIVE},
             "RDLRR_DATA_DIR": str(Path(folder, "data")),
-            "RDLRR_DATABASE_URL": "",
             "RDLRR_ADMIN_KEY": secrets.token_urlsafe(32),
             **{name: str(value) for name, value in env.items()},
         }
         port, log = free_port(), Path(folder, "server.log")
-        command = [sys.executable, "-P", "-c", SERVE, "--port", str(port), *arguments]
+        command = [sys.executable, "-P", "-m", "app.cli", "serve", "--port", str(port), *arguments]
         with log.open("wb") as output:
             process = subprocess.Popen(
                 command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output

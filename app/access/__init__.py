@@ -1,0 +1,1 @@
+"""Keys, doors, attempts and locks: who may ask, and who may come in."""

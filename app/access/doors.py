@@ -1,0 +1,86 @@
+"""Fitting doors: adding, changing and removing them, and pairing a kiosk with one."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from app.access.keys import digest, issue, revoke
+from app.access.locks import Opening
+from app.store import audit, doors, keys
+from app.store.audit import Actor
+from app.store.database import Database
+from app.store.tables import Record, now
+
+PAIRING_LIFETIME = timedelta(minutes=10)
+PAIRING_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # nothing that reads as something else
+PAIRING_LENGTH = 12
+
+
+def create(database: Database, actor: Actor, fields: Mapping[str, Any]) -> Record:
+    with database.write() as connection:
+        door = doors.create(connection, **fields)
+        audit.record(connection, actor, "create_door", door_id=door.id)
+        return door
+
+
+def update(database: Database, actor: Actor, door_id: UUID, fields: Mapping[str, Any]) -> Record:
+    with database.write() as connection:
+        door = doors.get(connection, door_id, lock=True)
+        if changes := {name: value for name, value in fields.items() if getattr(door, name) != value}:
+            doors.change(connection, door_id, **changes)
+            audit.record(connection, actor, "update_door", door_id=door_id, reason=" ".join(changes))
+        return doors.get(connection, door_id)
+
+
+def remove(database: Database, actor: Actor, door_id: UUID) -> None:
+    """Its kiosks' keys are revoked with it."""
+    with database.write() as connection:
+        doors.get(connection, door_id, lock=True)
+        for key in keys.where(connection, door_id=door_id):
+            revoke(connection, actor, key.id)
+        doors.remove(connection, door_id)
+        audit.record(connection, actor, "remove_door", door_id=door_id)
+
+
+def heartbeat(database: Database, door_id: UUID) -> None:
+    with database.write(durable=False) as connection:
+        doors.change(connection, door_id, last_heartbeat=now())
+
+
+def order_open(database: Database, actor: Actor, door_id: UUID) -> Record:
+    """Record a remote opening, before the lock is fired."""
+    with database.write() as connection:
+        door = doors.get(connection, door_id)
+        audit.record(connection, actor, "open_door", door_id=door_id, outcome="granted")
+        return door
+
+
+def note_opening(database: Database, actor: Actor, door_id: UUID, opening: Opening) -> None:
+    with database.write(durable=False) as connection:
+        audit.note(connection, actor, "lock", door_id=door_id, outcome=opening.lock, reason=opening.detail)
+
+
+def offer_pairing(database: Database, actor: Actor, door_id: UUID) -> tuple[str, datetime]:
+    """A code worth one kiosk key, and when it lapses. It replaces the door's earlier code."""
+    code = "".join(secrets.choice(PAIRING_ALPHABET) for _ in range(PAIRING_LENGTH))
+    expires_at = now() + PAIRING_LIFETIME
+    with database.write() as connection:
+        doors.get(connection, door_id, lock=True)
+        doors.change(connection, door_id, pairing_digest=digest(code), pairing_expires_at=expires_at)
+        audit.record(connection, actor, "offer_pairing", door_id=door_id)
+    return code, expires_at
+
+
+def pair(database: Database, actor: Actor, code: str) -> tuple[Record, str] | None:
+    """Trade a code for its door and a new key."""
+    wanted = digest(code.upper().replace("-", "").replace(" ", ""))
+    if database.first(doors.awaiting_pairing(wanted)) is None:  # wrong codes must not queue up with writers
+        return None
+    with database.write() as connection:
+        door = connection.execute(doors.awaiting_pairing(wanted).with_for_update()).first()
+        if door is None:
+            return None
+        doors.change(connection, door.id, pairing_digest=None, pairing_expires_at=None)
+        return door, issue(connection, actor, f"{door.name} kiosk", "kiosk", door.id)[1]

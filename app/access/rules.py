@@ -1,0 +1,55 @@
+"""Who may come in, and when."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from app.store.tables import Record
+
+Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+DAYS: tuple[Day, ...] = get_args(Day)
+_CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9]"
+
+
+class Hours(BaseModel):
+    """From `start` until just before `end`. An `end` before the `start` is on the next day."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    days: Annotated[list[Day], Field(min_length=1, max_length=7)]
+    start: Annotated[str, Field(pattern=f"^{_CLOCK}$", examples=["08:00"])]
+    end: Annotated[str, Field(pattern=f"^({_CLOCK}|24:00)$", examples=["18:00"])]
+
+    @model_validator(mode="after")
+    def _is_not_empty(self) -> Self:
+        if self.start == self.end:
+            raise ValueError("start and end are the same; a whole day is 00:00 to 24:00")
+        return self
+
+    def include(self, moment: datetime) -> bool:
+        clock = f"{moment:%H:%M}"
+        today, yesterday = DAYS[moment.weekday()] in self.days, DAYS[moment.weekday() - 1] in self.days
+        if self.start < self.end:
+            return today and self.start <= clock < self.end
+        return (today and clock >= self.start) or (yesterday and clock < self.end)
+
+
+def bar_on(person: Record | None, moment: datetime) -> str | None:
+    """Why a recognised person matches nowhere, if there is a reason."""
+    if person is None:
+        return "erased"
+    if person.suspended:
+        return "suspended"
+    if person.expires_at and person.expires_at <= moment:
+        return "expired"
+    return None
+
+
+def bar_at(door: Record, person: Record, local_time: datetime) -> str | None:
+    """Why this door does not admit them now, if there is a reason."""
+    if door.groups and {name.casefold() for name in door.groups}.isdisjoint(map(str.casefold, person.groups)):
+        return "not_in_group"
+    if door.hours and not any(Hours(**hours).include(local_time) for hours in door.hours):
+        return "outside_hours"
+    return None

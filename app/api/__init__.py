@@ -1,0 +1,1 @@
+"""HTTP: routes, their schemas, and what guards them."""

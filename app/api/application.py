@@ -1,0 +1,65 @@
+"""The ASGI application: routes, failures and API documentation put together."""
+
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter, FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.utils import get_openapi
+from fastapi.routing import APIRoute
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+
+from app.api.envelope import Envelope, refuse
+from app.api.errors import MEDIA_TYPE, ProblemDocument
+from app.api.routes import attempts, audit, doors, health, keys, model, recognition, subjects
+from app.api.site import Site
+from app.problems import Problem
+
+ROUTERS: list[APIRouter] = [
+    module.router for module in (recognition, attempts, subjects, doors, model, keys, audit, health)
+]
+DESCRIPTION = "Face recognition for doors. Press **Authorize** and paste a key to try a call."
+
+
+def create_api(site: Site) -> FastAPI:
+    app = FastAPIOffline(
+        title="rdlrr",
+        version=version("rdlrr-face"),
+        redoc_url=None,
+        lifespan=lambda _: site.running(),
+        swagger_ui_parameters={"validatorUrl": None},
+        # FastAPI's own telemetry would record the values of failed requests, names included.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    app.state.site = site
+    app.add_middleware(Envelope)
+    for expected in (Problem, HTTPException, RequestValidationError):
+        app.add_exception_handler(expected, refuse)
+    for router in ROUTERS:
+        app.include_router(router)
+    vars(app)["openapi"] = cache(lambda: _schema(app))
+    return app
+
+
+def _schema(app: FastAPI) -> dict[str, Any]:
+    """FastAPI's schema, with the keys that the guard asks for and the problems that are really sent."""
+    schema = get_openapi(title=app.title, version=app.version, description=DESCRIPTION, routes=app.routes)
+    components = schema["components"]
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    components["schemas"]["Problem"] = ProblemDocument.model_json_schema()
+    del components["schemas"]["HTTPValidationError"], components["schemas"]["ValidationError"]
+    problem = {
+        "description": "A refusal or a failure",
+        "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+    }
+    for route in (route for router in ROUTERS for route in router.routes if isinstance(route, APIRoute)):
+        for method in route.methods or ():
+            operation = schema["paths"][route.path][method.lower()]
+            operation["responses"].pop("422", None)
+            operation["responses"]["default"] = problem
+            if roles := vars(route.endpoint)["policy"].roles:
+                operation["security"] = [{"key": []}]
+                operation["description"] = f"{operation.get('description', '')}\n\nRoles: {', '.join(roles)}."
+    return schema

@@ -1,0 +1,51 @@
+"""The kinds of value that requests may hold, checked so that both databases can store them."""
+
+import unicodedata
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+from app.store.subjects import fold
+
+MAX_NAME = 200
+MAX_FOLDED = 600  # one character can fold into many, and PostgreSQL's index entries are bounded
+
+
+def _plain(text: str, allowed: str = "") -> str:
+    if any(unicodedata.category(c) in ("Cc", "Cs") and c not in allowed for c in text.strip()):
+        raise ValueError("remove the control characters")
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def _name(text: str) -> str:
+    text = _plain(text)
+    if not 0 < len(fold(text)) <= MAX_FOLDED:
+        raise ValueError(f"write 1 to {MAX_NAME} visible characters")
+    return text
+
+
+def _moment(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("in UTC this time is outside the years 1 to 9999") from None
+
+
+Name = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(_name)]
+Line = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(lambda text: _plain(text) or None)]
+Note = Annotated[str, Field(max_length=2000), AfterValidator(lambda text: _plain(text, "\t\r\n") or None)]
+Names = Annotated[list[Name], Field(max_length=100), AfterValidator(lambda names: list(dict.fromkeys(names)))]
+Time = Annotated[AwareDatetime, AfterValidator(_moment)]
+
+
+class Body(BaseModel):
+    """A request's JSON. An unknown field is refused: a misspelt `suspended` must not pass for done."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class View(BaseModel):
+    """An answer's JSON, made from a row."""
+
+    model_config = ConfigDict(from_attributes=True)

@@ -1,0 +1,73 @@
+"""What a kiosk calls at its door."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from fastapi import UploadFile
+from pydantic import BaseModel, Field
+
+from app.access import doors
+from app.access.attempts import Outcome, Progress, door_of
+from app.access.challenge import Prompt
+from app.api.fields import Body, Line
+from app.api.guard import Call, allow, guarded_router
+from app.api.routes.doors import fire_lock
+from app.api.routes.keys import Me, describe_caller
+from app.api.routes.recognition import ONE_PHOTO
+
+router = guarded_router("kiosk")
+
+
+class NewAttempt(Body):
+    badge: Line | None = Field(None, description="The person's label; the face must then be theirs")
+
+
+class Attempt(BaseModel):
+    """It never holds a reason or a score, and names the person only when granted."""
+
+    id: UUID
+    outcome: Outcome
+    prompt: Prompt | None
+    face_seen: bool = Field(description="In the last frame")
+    expires_at: datetime
+    subject: str | None = None
+    display_name: str | None = None
+    lock: Literal["opened", "failed", "none"] | None = None
+
+
+@router.post("/heartbeat")
+@allow("kiosk")
+def heartbeat(call: Call) -> Me:
+    doors.heartbeat(call.site.database, door_of(call.caller))
+    return describe_caller(call)
+
+
+@router.post("/attempts", status_code=201)
+@allow("kiosk")
+def open_attempt(call: Call, new: NewAttempt | None = None) -> Attempt:
+    return _told(call.site.attempts.open(call.caller, new.badge if new else None))
+
+
+@router.post("/attempts/{attempt_id}/frames")
+@allow("kiosk", lane="faces", max_bytes=ONE_PHOTO)
+async def send_frame(call: Call, attempt_id: UUID, image: UploadFile) -> Attempt:
+    """Send frames one at a time until the outcome is no longer `pending`. A grant fires the door's lock."""
+    site = call.site
+    progress = await site.lanes["faces"].run(site.attempts.see, call.caller, attempt_id, await image.read())
+    answer = _told(progress)
+    if grant := progress.grant:
+        answer.subject, answer.display_name = grant.person.subject, grant.person.display_name
+        answer.lock = (await fire_lock(call, grant.door, grant.person.id, attempt_id)).lock
+    return answer
+
+
+@router.delete("/attempts/{attempt_id}", status_code=204)
+@allow("kiosk")
+def abandon_attempt(call: Call, attempt_id: UUID) -> None:
+    """End it as denied, unless it has ended already."""
+    call.site.attempts.abandon(call.caller, attempt_id)
+
+
+def _told(progress: Progress) -> Attempt:
+    return Attempt.model_validate(progress, from_attributes=True)

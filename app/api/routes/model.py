@@ -1,0 +1,110 @@
+"""The model: how it stands, retraining it, and its arrays."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from tempfile import TemporaryFile
+from typing import IO, Annotated
+from uuid import UUID
+
+from fastapi import Query, Response
+from fastapi.responses import StreamingResponse
+
+from app.api.guard import Call, allow, guarded_router
+from app.api.site import Site
+from app.faces import Input
+from app.gallery import inspection, training
+from app.gallery.gallery import Gallery
+from app.recognition import Method
+
+WAIT_SECONDS = 600
+POLL_SECONDS = 0.05
+
+router = guarded_router("model")
+
+Wait = Annotated[bool, Query(description="Answer after training")]
+
+
+@dataclass(frozen=True)
+class WeightsFile:
+    name: str
+    purpose: str
+    present: bool
+    advice: str | None
+
+
+@dataclass(frozen=True)
+class ModelStatus(inspection.Progress):
+    input: Input
+    stranger_rate: float
+    threshold: float
+    thresholds: dict[Method, float]
+    tuning: dict[str, float]
+    detector: str | None
+    embedding: str | None
+    weights: list[WeightsFile]
+
+
+@router.get("/model")
+@allow("admin", "enroller")
+def show_model(call: Call) -> ModelStatus:
+    return _status(call.site.gallery)
+
+
+@router.post("/model/retrain")
+@allow("admin")
+async def retrain(call: Call, wait: Wait = False) -> ModelStatus:
+    """Train every group again, with the present lambda and alpha."""
+    site = call.site
+    await site.lanes["records"].run(training.retrain_all, site.gallery, call.caller)
+    site.trainer.wake()
+    if wait:
+        await trained(site, None)
+    return await site.lanes["records"].run(_status, site.gallery)
+
+
+@router.get("/model/export", response_class=Response, responses={200: {"content": {"application/zip": {}}}})
+@allow("admin")
+def export_model(call: Call) -> Response:
+    """D, W and the rest of each trained group, as .npz."""
+    file = TemporaryFile()  # noqa: SIM115 - closed by _drain
+    inspection.export(call.site.database, call.caller, file)
+    headers = {"Content-Disposition": 'attachment; filename="model.npz"'}
+    return StreamingResponse(_drain(file), headers=headers, media_type="application/zip")
+
+
+async def trained(site: Site, group_id: UUID | None) -> int:
+    """The model's version once a group, or every group, has been trained. Waiting holds no thread."""
+    lane, deadline = site.lanes["keys"], time.monotonic() + WAIT_SECONDS
+    awaited = await site.lanes["records"].run(training.hurry, site.database, group_id)
+    site.trainer.wake()
+    while not await lane.run(training.is_done, site.database, awaited) and time.monotonic() < deadline:
+        await asyncio.sleep(POLL_SECONDS)
+    return (await site.lanes["records"].run(site.gallery.live.latest)).revision
+
+
+def _status(gallery: Gallery) -> ModelStatus:
+    progress, tuning = inspection.progress(gallery.database), gallery.tuning
+    thresholds = gallery.live.at(progress.version).model.thresholds
+    weights = gallery.weights.status() if gallery.input == "photos" else []
+    return ModelStatus(
+        **asdict(progress),
+        input=gallery.input,
+        stranger_rate=tuning.stranger_rate,
+        threshold=thresholds["fused"],
+        thresholds=thresholds,
+        tuning={"lambda": tuning.lam, "alpha": tuning.alpha, "gamma": tuning.gamma},
+        detector=gallery.reader.detector_name,
+        embedding=gallery.embedder.fingerprint if gallery.embedder else None,
+        weights=[
+            WeightsFile(file.name, file.purpose, file.path is not None, file.advice) for file in weights
+        ],
+    )
+
+
+def _drain(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while chunk := file.read(2**20):
+            yield chunk

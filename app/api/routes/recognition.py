@@ -1,0 +1,120 @@
+"""Who is this, and is this who they say? Each role sees only its share of the answer."""
+
+from base64 import b64encode
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+import cv2
+from fastapi import Form, Query, Response, UploadFile
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field
+
+from app import metrics
+from app.access import decisions
+from app.access.decisions import Decision
+from app.api.fields import Name
+from app.api.guard import ANY_ROLE, JSON_BYTES, Call, allow, guarded_router
+from app.faces import MAX_PHOTO_BYTES
+from app.recognition import Method
+
+ONE_PHOTO = MAX_PHOTO_BYTES + JSON_BYTES
+
+router = guarded_router("recognition")
+
+WithImages = Annotated[bool, Query(description="Include X, DZ and E as base64 PNGs")]
+
+
+class Candidate(BaseModel):
+    subject: str
+    subject_id: UUID
+    display_name: str | None
+    score: float
+
+
+class FoundFace(BaseModel):
+    box: list[float] = Field(description="x, y, width and height in the upright photo")
+    landmarks: list[list[float]]
+
+
+class Identification(BaseModel):
+    decision: Literal["match", "unknown"]
+    subject: str | None
+    subject_id: UUID | None
+    display_name: str | None
+    reason: str | None = Field(description="Why it is unknown. Admin keys only.")
+    score: float | None
+    threshold: float
+    candidates: list[Candidate] = Field([], description="Best first. Admin keys only.")
+    occlusion: float
+    face: FoundFace
+    aligned_image: str | None = Field(None, description="X")
+    recovered_image: str | None = Field(None, description="DZ")
+    error_image: str | None = Field(None, description="128 + E/2")
+    model_version: int
+
+
+@router.post("/identify", response_model=Identification)
+@allow(*ANY_ROLE, lane="faces", max_bytes=ONE_PHOTO)
+def identify(call: Call, image: UploadFile, images: WithImages = True, method: Method = "fused") -> Response:
+    """Say who is in a photo. This never fires a lock."""
+    _check(call, method)
+    return _answer(
+        call, decisions.identify(call.site.gallery, call.caller, image.file.read(), method), images
+    )
+
+
+@router.post("/verify", response_model=Identification)
+@allow(*ANY_ROLE, lane="faces", max_bytes=ONE_PHOTO)
+def verify(
+    call: Call,
+    subject: Annotated[Name, Form()],
+    image: UploadFile,
+    images: WithImages = True,
+    method: Method = "fused",
+) -> Response:
+    """Say whether a photo shows the named person."""
+    _check(call, method)
+    decision = decisions.verify(call.site.gallery, call.caller, image.file.read(), method, subject)
+    return _answer(call, decision, images)
+
+
+def _check(call: Call, method: Method) -> None:
+    if method != "fused":
+        call.require_admin("choose the method")
+
+
+def _answer(call: Call, decision: Decision, with_images: bool) -> Response:
+    person, face, finding = decision.person, decision.sighting.face, decision.sighting.finding
+    is_admin = call.caller.role == "admin"
+    # DZ is an enrolled person's face, and a score would guide an impostor towards one.
+    in_full = is_admin or person is not None
+    answer = Identification(
+        decision="match" if person else "unknown",
+        subject=person.subject if person else None,
+        subject_id=person.id if person else None,
+        display_name=person.display_name if person else None,
+        reason=decision.reason if is_admin else None,
+        score=finding.score if in_full else None,
+        threshold=finding.threshold,
+        candidates=[
+            Candidate(subject=who.subject, subject_id=who.id, display_name=who.display_name, score=score)
+            for who, score in decision.candidates
+        ],
+        occlusion=finding.occlusion,
+        face=FoundFace(box=list(face.box), landmarks=face.landmarks.tolist()),
+        model_version=decision.sighting.version.revision,
+    )
+    if with_images:
+        with metrics.PICTURES.time():
+            pictures = finding.pictures()
+            answer.aligned_image = _png(pictures.aligned)
+            if in_full:
+                answer.recovered_image, answer.error_image = _png(pictures.recovered), _png(pictures.error)
+    body = answer.model_dump_json(exclude=None if is_admin else {"candidates"})
+    return Response(body, media_type="application/json")
+
+
+def _png(pixels: NDArray[Any] | None) -> str | None:
+    if pixels is None:
+        return None
+    return b64encode(cv2.imencode(".png", pixels, (cv2.IMWRITE_PNG_COMPRESSION, 0))[1].tobytes()).decode()

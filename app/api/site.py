@@ -1,0 +1,74 @@
+"""All that a running server holds, and its work between requests."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from functools import partial
+
+from app.access.attempts import Attempts
+from app.access.cooldown import Cooldown
+from app.access.locks import Locks
+from app.api.limits import Lane, RateLimit
+from app.background import Chore
+from app.gallery.gallery import Gallery
+from app.gallery.people import scrub
+from app.gallery.training import train_next
+from app.settings import Settings
+from app.store import audit
+from app.store.tables import now
+
+KIOSK_BURST_SECONDS = 10
+TRAINER_NICENESS = 5  # any lower a priority, and it would be left waiting while it holds the GIL
+
+
+class Site:
+    def __init__(self, settings: Settings, gallery: Gallery) -> None:
+        self.settings = settings
+        self.gallery = gallery
+        self.database = gallery.database
+        self.locks = Locks()
+        self.attempts = Attempts(
+            gallery, settings.time_zone, Cooldown(settings.cooldown_after, settings.cooldown_seconds)
+        )
+        # Apart, so that neither an import nor an export keeps anybody waiting at a door.
+        self.lanes = {
+            "keys": Lane("keys", 4, 1024),
+            "faces": Lane("faces", settings.threads, settings.queue),
+            "enrol": Lane("enrol", settings.threads, settings.queue),
+            "records": Lane("records", 6, 4 * settings.queue),
+        }
+        rate = settings.kiosk_rate
+        self.kiosk_rate = RateLimit(
+            rate, rate * KIOSK_BURST_SECONDS, f"A kiosk key may make {rate:g} requests a second. Slow down."
+        )
+        self.failure_rate = RateLimit(0.5, 20, "Too many wrong keys from this address. Check the key.")
+        self.trainer = Chore("trainer", partial(train_next, gallery), 0.5, TRAINER_NICENESS)
+        self._chores = [
+            self.trainer,
+            Chore("erasure", self._finish_erasures, 0.5),
+            Chore("attempts", self.attempts.sweep, 1),
+            Chore("retention", self._forget_old_events, 60),
+        ]
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self.gallery.live.latest()
+        for chore in self._chores:
+            chore.start()
+        try:
+            yield
+        finally:
+            await self.locks.close()
+            for lane in self.lanes.values():
+                lane.close()
+            for chore in self._chores:
+                chore.stop()
+            self.database.close()
+
+    def _finish_erasures(self) -> None:
+        self.gallery.live.latest()  # an idle replica, too, drops erased templates from memory
+        scrub(self.database)
+
+    def _forget_old_events(self) -> bool:
+        with self.database.write(durable=False) as connection:
+            return audit.forget_some(connection, now() - timedelta(days=self.settings.audit_days)) > 0

@@ -1,0 +1,59 @@
+"""`rdlrr serve`."""
+
+import click
+import uvicorn
+
+from app.access.keys import ensure_admin
+from app.gallery.adoption import adopt
+from app.logs import configure_logs
+from app.main import create_app, open_gallery
+from app.settings import Settings
+
+DRAIN_SECONDS = 8  # within the ten that Docker allows
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 listens to the network.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+@click.option(
+    "--workers", default=1, show_default=True, type=click.IntRange(1), help="Processes; each holds the model."
+)
+def command(host: str, port: int, workers: int) -> None:
+    """Migrate the database and run the server. It is set up by RDLRR_* environment variables."""
+    settings = Settings.load()
+    configure_logs(settings.log_level)
+    gallery = open_gallery(settings)
+    adopt(gallery)
+    configured = settings.admin_key.get_secret_value() if settings.admin_key else None
+    new_key = ensure_admin(gallery.database, configured)
+
+    if settings.input == "photos":
+        for missing in (file for file in gallery.weights.status() if file.path is None):
+            click.echo(f"No {missing.purpose} weights. {missing.advice}")
+    console = f"{_origin(host, port)}/console"
+    click.echo(f"Console: {console}")
+    if new_key:
+        click.echo(f"Admin key, shown only this once: {new_key}\nSign in: {console}#key={new_key}")
+
+    if workers > 1:
+        gallery.database.close()
+    uvicorn.run(
+        "app.main:worker" if workers > 1 else create_app(settings, gallery),
+        factory=workers > 1,
+        host=host,
+        port=port,
+        workers=workers,
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=130,  # longer than proxies keep an idle connection, so they close it first
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+        timeout_worker_healthcheck=60,
+    )
+
+
+def _origin(host: str, port: int) -> str:
+    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}"

@@ -1,0 +1,1 @@
+"""Enrol, identify and erase; which model is current; training in the background."""

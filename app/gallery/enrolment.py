@@ -1,0 +1,180 @@
+"""Adding photos to a person, new or known, past the guard against mixed-up identities."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+from app.faces import Face
+from app.gallery.gallery import Gallery
+from app.gallery.people import amend
+from app.problems import Problem
+from app.recognition import GROUP_PHOTOS, MAX_PHOTOS_A_PERSON, Arrays, Model
+from app.store import audit, groups, photos, subjects
+from app.store.arrays import pack
+from app.store.audit import Actor
+from app.store.tables import Record
+
+
+@dataclass
+class Outcome:
+    """What became of one uploaded file."""
+
+    filename: str
+    id: UUID | None = None
+    error: str | None = None
+    detail: str | None = None
+    added: bool = False
+
+    def refuse(self, code: str, detail: str) -> None:
+        self.id, self.error, self.detail = None, code, detail
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    person: Record
+    revision: int
+    images: list[Outcome]
+    too_close: list[str]
+
+
+@dataclass(frozen=True)
+class _Portrait:
+    digest: str
+    face: bytes
+    template: Arrays
+    outcomes: list[Outcome]  # several if the request repeats the photo
+
+    def refuse(self, code: str, detail: str) -> None:
+        for outcome in self.outcomes:
+            outcome.refuse(code, detail)
+
+    def stored_as(self, photo_id: UUID) -> None:
+        for outcome in self.outcomes:
+            outcome.id = photo_id
+
+
+def enrol(
+    gallery: Gallery,
+    actor: Actor,
+    label: str,
+    files: Iterable[tuple[str, bytes]],
+    details: Mapping[str, Any],
+    *,
+    force: bool,
+) -> Enrolment:
+    """When this returns, the photos are durable and the person is known on every replica."""
+    outcomes, portraits = _read(gallery, files)
+    with gallery.exclusive():
+        version = gallery.live.latest()
+        with gallery.database.read() as connection:
+            person = subjects.by_label(connection, label)
+            held = photos.of(connection, person.id) if person else []
+        fresh, too_close = _vet(gallery, version.model, person, _not_held(portraits, held), force)
+        if not fresh and not any(outcome.id for outcome in outcomes):
+            raise _nothing_usable(outcomes)
+
+        with gallery.change() as connection:
+            if person:
+                person = amend(connection, actor, person, details)
+            else:
+                group_id = groups.with_room(connection, GROUP_PHOTOS)
+                person = subjects.create(connection, group_id, {"subject": label, **details})
+            revision = version.revision
+            if fresh:
+                revision = groups.revise(connection, subjects=int(not held), images=len(fresh))
+                photos.add(connection, _rows(person.id, fresh, held[-1].position + 1 if held else 0))
+                subjects.change(connection, person.id, {"images": len(held) + len(fresh)})
+                groups.change(connection, person.group_id, revision, len(fresh))
+                audit.record(
+                    connection, actor, "enroll", subject_id=person.id, reason="forced" if force else None
+                )
+    return Enrolment(person, revision, outcomes, too_close)
+
+
+def _read(gallery: Gallery, files: Iterable[tuple[str, bytes]]) -> tuple[list[Outcome], list[_Portrait]]:
+    outcomes: list[Outcome] = []
+    portraits: dict[str, _Portrait] = {}
+    for filename, data in files:
+        outcomes.append(outcome := Outcome(filename))
+        try:
+            face = gallery.reader.portrait(data)
+        except Problem as problem:
+            if problem.status >= 500:
+                raise
+            outcome.refuse(problem.code, problem.detail)
+            continue
+        if face.digest not in portraits:
+            stored = face.to_bytes()
+            # From the stored form, so that a rebuild gives the very same template.
+            template = gallery.recogniser.describe(Face.from_bytes(stored))
+            portraits[face.digest] = _Portrait(face.digest, stored, template, [])
+        portraits[face.digest].outcomes.append(outcome)
+    return outcomes, list(portraits.values())
+
+
+def _not_held(portraits: list[_Portrait], held: Sequence[Record]) -> list[_Portrait]:
+    """Those that the person lacks and has room for."""
+    ids = {photo.digest: photo.id for photo in held}
+    fresh: list[_Portrait] = []
+    for portrait in portraits:
+        if portrait.digest in ids:
+            portrait.stored_as(ids[portrait.digest])
+        elif len(held) + len(fresh) < MAX_PHOTOS_A_PERSON:
+            fresh.append(portrait)
+        else:
+            portrait.refuse(
+                "too_many_photos", f"A person has at most {MAX_PHOTOS_A_PERSON} photos. Delete some."
+            )
+    return fresh
+
+
+def _vet(
+    gallery: Gallery, model: Model, person: Record | None, portraits: list[_Portrait], force: bool
+) -> tuple[list[_Portrait], list[str]]:
+    """The portraits that pass, and the labels of people who will be hard to tell from this one."""
+    if not portraits:
+        return [], []
+    vetting = model.vet([portrait.template for portrait in portraits], person.id if person else None)
+    twin = vetting.already_enrolled_as
+    with gallery.database.connect() as connection:
+        others = subjects.standing(connection, [*vetting.too_close, *([twin] if twin else [])])
+    too_close = [other.subject for other in others.values()]
+    if force:
+        return portraits, too_close
+    if twin in others:
+        name = others[twin].subject
+        detail = (
+            f"This face is already enrolled as {name}. Add the photos to them, or have an admin force it."
+        )
+        raise Problem(409, "already_enrolled", detail, subject=name, subject_id=twin)
+    for index in vetting.not_the_person:
+        detail = "This face does not match the person's other photos. If it is them, an admin can force it."
+        portraits[index].refuse("not_the_person", detail)
+    return [p for index, p in enumerate(portraits) if index not in vetting.not_the_person], too_close
+
+
+def _rows(subject_id: UUID, portraits: list[_Portrait], first_position: int) -> list[dict[str, Any]]:
+    rows = []
+    for position, portrait in enumerate(portraits, first_position):
+        portrait.stored_as(photo_id := uuid4())
+        portrait.outcomes[0].added = True
+        rows.append(
+            {
+                "id": photo_id,
+                "subject_id": subject_id,
+                "position": position,
+                "digest": portrait.digest,
+                "template": pack(portrait.template),
+                "face": portrait.face,
+            }
+        )
+    return rows
+
+
+def _nothing_usable(outcomes: list[Outcome]) -> Problem:
+    """With the photos' own code when they all failed alike."""
+    alike = len({outcome.error for outcome in outcomes}) == 1
+    code = outcomes[0].error if alike and outcomes[0].error else "no_usable_photo"
+    advice = outcomes[0].detail if alike else "`images` says why for each."
+    return Problem(422, code, f"No photo can be enrolled. {advice}", images=outcomes)

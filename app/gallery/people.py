@@ -1,0 +1,74 @@
+"""Changing and erasing enrolled people."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Connection
+
+from app.gallery.gallery import Gallery
+from app.problems import Problem
+from app.store import audit, groups, photos, subjects
+from app.store.audit import Actor
+from app.store.database import Database
+from app.store.tables import Record
+
+
+def update(gallery: Gallery, actor: Actor, subject_id: UUID, fields: Mapping[str, Any]) -> Record:
+    with gallery.exclusive(), gallery.database.write() as connection:
+        person = subjects.get(connection, subject_id)
+        namesake = subjects.by_label(connection, fields["subject"]) if "subject" in fields else None
+        if namesake and namesake.id != subject_id:
+            raise Problem(409, "subject_exists", "Somebody else has that label. Choose another.")
+        return amend(connection, actor, person, fields)
+
+
+def amend(connection: Connection, actor: Actor, person: Record, fields: Mapping[str, Any]) -> Record:
+    """Store the fields that differ. The audit log gets their names, not their values."""
+    changes = {name: value for name, value in fields.items() if getattr(person, name) != value}
+    if not changes:
+        return person
+    outcome = {True: "suspended", False: "resumed", None: None}[changes.get("suspended")]
+    audit.record(
+        connection, actor, "update_subject", subject_id=person.id, outcome=outcome, reason=" ".join(changes)
+    )
+    return subjects.change(connection, person.id, changes)
+
+
+def erase(gallery: Gallery, actor: Actor, subject_id: UUID) -> None:
+    with gallery.exclusive(), gallery.change() as connection:
+        person = subjects.get(connection, subject_id)
+        _erase_photos(connection, person, [photo.id for photo in photos.of(connection, subject_id)])
+        subjects.erase(connection, subject_id)
+        audit.record(connection, actor, "erase_subject", subject_id=subject_id)
+
+
+def erase_photo(gallery: Gallery, actor: Actor, subject_id: UUID, photo_id: UUID) -> None:
+    with gallery.exclusive(), gallery.change() as connection:
+        person = subjects.get(connection, subject_id)
+        if photo_id not in (photo.id for photo in photos.of(connection, subject_id)):
+            raise photos.missing()
+        if person.images == 1:
+            raise Problem(
+                409, "last_photo", "This is their only photo. Add another first, or erase the person."
+            )
+        _erase_photos(connection, person, [photo_id])
+        subjects.change(connection, subject_id, {"images": person.images - 1})
+        audit.record(connection, actor, "erase_image", subject_id=subject_id, target_id=photo_id)
+
+
+def scrub(database: Database) -> None:
+    """Finish the erasures made so far, whichever replica made them."""
+    head = database.first(groups.HEAD)
+    if head and head.unscrubbed and database.scrub():
+        with database.write() as connection:
+            groups.mark_scrubbed(connection, head.unscrubbed)
+
+
+def _erase_photos(connection: Connection, person: Record, ids: list[UUID]) -> None:
+    """With them goes all that their group has learnt; the others in it are plain atoms until trained."""
+    revision = groups.revise(connection, subjects=-int(len(ids) == person.images), images=-len(ids))
+    photos.erase(connection, ids)
+    groups.void(connection, person.group_id, revision)
+    groups.change(connection, person.group_id, revision, -len(ids))
+    groups.mark_unscrubbed(connection)

@@ -1,0 +1,33 @@
+"""Wiring: from settings to a database, a gallery and the application that serves them."""
+
+from fastapi import FastAPI
+from threadpoolctl import threadpool_limits
+
+from app.api.application import create_api
+from app.api.site import Site
+from app.faces import Weights
+from app.gallery.gallery import Gallery
+from app.logs import configure_logs
+from app.settings import Settings
+from app.store.setup import migrate, open_database
+
+
+def open_gallery(settings: Settings) -> Gallery:
+    database = open_database(settings.database)
+    migrate(database)
+    weights = Weights(settings.model_dir, settings.cache_dir)
+    if settings.input == "photos":
+        weights.fetch()
+    threadpool_limits(1)  # requests run side by side, so threads within one would only contend
+    return Gallery(database, settings.input, weights, settings.tuning)
+
+
+def create_app(settings: Settings, gallery: Gallery) -> FastAPI:
+    return create_api(Site(settings, gallery))
+
+
+def worker() -> FastAPI:
+    """One of the processes of `rdlrr serve --workers N`."""
+    settings = Settings.load()
+    configure_logs(settings.log_level)
+    return create_app(settings, open_gallery(settings))

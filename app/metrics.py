@@ -1,0 +1,25 @@
+"""What /metrics reports. Each process counts for itself."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+_SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
+
+REQUESTS = Histogram(
+    "rdlrr_request_seconds", "Time to answer", ["method", "route", "status"], buckets=_SECONDS
+)
+DECISIONS = Counter("rdlrr_decisions", "Decisions, by what was asked", ["action", "outcome"])
+LOCK_CALLS = Counter("rdlrr_lock_calls", "Calls to locks", ["outcome"])
+TRAININGS = Counter("rdlrr_trainings", "Trainings of a group", ["outcome"])
+MODEL_VERSION = Gauge("rdlrr_model_version", "The current version of the model")
+MODEL_AGE = Gauge("rdlrr_model_age_seconds", "Time since the model last changed")
+SUBJECTS = Gauge("rdlrr_subjects", "People enrolled")
+GROUPS = Gauge("rdlrr_groups", "Groups of the model", ["state"])
+
+_STAGES = Histogram("rdlrr_stage_seconds", "Time spent in each stage", ["stage"], buckets=_SECONDS)
+DETECT = _STAGES.labels("detect")
+DESCRIBE = _STAGES.labels("describe")
+MATCH = _STAGES.labels("match")
+RECORD = _STAGES.labels("record")
+PICTURES = _STAGES.labels("pictures")
+REFRESH = _STAGES.labels("refresh")
+TRAIN = _STAGES.labels("train")

@@ -1,0 +1,1 @@
+"""Tables and queries: one code path for SQLite and PostgreSQL."""

@@ -1,0 +1,83 @@
+"""Connections, transactions and named locks. What differs between databases is in the two subclasses."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Engine, Executable, exc
+
+from app.problems import Problem
+from app.store.tables import Record
+
+PATIENCE_SECONDS = 10
+
+
+def unavailable() -> Problem:
+    detail = "The database is not answering. Try again; if it lasts, check the database and its disk."
+    return Problem(503, "database_unavailable", detail, retry_after=1)
+
+
+def disk_full() -> Problem:
+    return Problem(507, "disk_full", "The disk is full, and nothing was changed. Free some space on it.")
+
+
+class Database(ABC):
+    """The engine autocommits, so that a lone query costs one round trip; transactions are explicit."""
+
+    engine: Engine
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """A connection outside any transaction, whose failures are raised as problems."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except exc.DBAPIError as error:
+            if self._is_full(error):
+                raise disk_full() from error
+            if isinstance(error, exc.OperationalError) or error.connection_invalidated:
+                raise unavailable() from error
+            raise
+        except exc.TimeoutError as error:
+            raise unavailable() from error
+
+    def first(self, query: Executable, parameters: Mapping[str, Any] | None = None) -> Record | None:
+        """One row. Every request starts here, so this is what reconnects after the database restarts."""
+        with self.connect() as connection:
+            try:
+                return connection.execute(query, parameters).first()
+            except exc.DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                connection.rollback()
+                return connection.execute(query, parameters).first()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, *opening: str) -> Iterator[Connection]:
+        with self.connect() as connection, connection.begin():
+            for statement in opening:
+                connection.exec_driver_sql(statement)
+            yield connection
+
+    @abstractmethod
+    def read(self) -> AbstractContextManager[Connection]:
+        """A transaction that sees one snapshot and blocks nobody."""
+
+    @abstractmethod
+    def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
+        """A transaction. Unless `durable`, it survives a crash of the process but maybe not a power cut."""
+
+    @abstractmethod
+    def lock(self, name: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+        """Exclude other threads and replicas, and say whether that worked. It dies with its holder."""
+
+    @abstractmethod
+    def scrub(self) -> bool:
+        """Remove what deleted rows left behind. False if it must be tried again later."""
+
+    @abstractmethod
+    def _is_full(self, error: exc.DBAPIError) -> bool: ...

@@ -1,0 +1,42 @@
+"""Doors. A transaction that needs a door's row locks it before any other."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, Select, bindparam, delete, insert, select, tuple_, update
+
+from app.problems import Problem
+from app.store.tables import Record, doors, now
+
+_BY_ID = select(doors).where(doors.c.id == bindparam("id"))
+
+
+def create(connection: Connection, **values: Any) -> Record:
+    return connection.execute(insert(doors).returning(doors), {"id": uuid4(), **values}).one()
+
+
+def get(connection: Connection, door_id: UUID, *, lock: bool = False) -> Record:
+    query = _BY_ID.with_for_update() if lock else _BY_ID
+    if door := connection.execute(query, {"id": door_id}).first():
+        return door
+    raise Problem(404, "door_not_found", "There is no such door. GET /doors lists them.")
+
+
+def page(connection: Connection, limit: int, after: tuple[datetime, UUID] | None) -> list[Record]:
+    query = select(doors).order_by(doors.c.created_at, doors.c.id).limit(limit)
+    if after:
+        query = query.where(tuple_(doors.c.created_at, doors.c.id) > after)
+    return list(connection.execute(query))
+
+
+def change(connection: Connection, door_id: UUID, **values: Any) -> None:
+    connection.execute(update(doors).where(doors.c.id == door_id).values(values))
+
+
+def awaiting_pairing(digest: str) -> Select[*tuple[Any, ...]]:
+    return select(doors).where(doors.c.pairing_digest == digest, doors.c.pairing_expires_at > now())
+
+
+def remove(connection: Connection, door_id: UUID) -> None:
+    connection.execute(delete(doors).where(doors.c.id == door_id))

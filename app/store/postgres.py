@@ -1,0 +1,66 @@
+"""PostgreSQL: advisory locks, and timeouts so that a lost peer is noticed."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event, exc, func, select
+
+from app.store.database import PATIENCE_SECONDS, Database
+
+DISK_FULL = "53100"
+TIMEOUTS = {
+    "connect_timeout": "3",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "tcp_user_timeout": str(PATIENCE_SECONDS * 1000),
+}
+
+
+class Postgres(Database):
+    def __init__(self, url: URL) -> None:
+        self.engine = create_engine(
+            url.set(drivername="postgresql+psycopg", query={**TIMEOUTS, **url.query}),
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+            pool_size=12,
+            max_overflow=12,
+            pool_timeout=PATIENCE_SECONDS,
+            pool_use_lifo=True,
+        )
+        event.listen(self.engine, "connect", _configure)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
+        opening = f"BEGIN; SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s'"
+        return self._transaction(opening if durable else f"{opening}; SET LOCAL synchronous_commit = off")
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
+        number = zlib.crc32(f"rdlrr {name}".encode())
+        take = func.pg_advisory_lock if wait else func.pg_try_advisory_lock
+        with self.connect() as connection:
+            held = connection.scalar(select(take(number))) is not False
+            try:
+                yield held
+            finally:
+                if held:
+                    connection.execute(select(func.pg_advisory_unlock(number)))
+
+    def scrub(self) -> bool:
+        """Nothing to do: dead rows are autovacuum's to reclaim."""
+        return True
+
+    def _is_full(self, error: exc.DBAPIError) -> bool:
+        return getattr(error.orig, "sqlstate", None) == DISK_FULL
+
+
+def _configure(connection: Any, _: object) -> None:
+    # The server frees the locks of a replica whose machine vanished only once it notices.
+    connection.execute(
+        "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5"
+    )
+    connection.commit()

@@ -1,0 +1,103 @@
+"""SQLite: write-ahead logging, one writer at a time, and deleted data overwritten."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, create_engine, event, exc
+
+from app.store.database import PATIENCE_SECONDS, Database, unavailable
+from app.store.tables import PAGE_BYTES
+
+SCRUB_PATIENCE_MS = 50
+# Rebalancing leaves copies of rows in the gaps of pages. Writing the names afresh zeroes those pages.
+REWRITE_SUBJECTS = (
+    f"PRAGMA busy_timeout = {PATIENCE_SECONDS * 1000}",
+    "PRAGMA foreign_keys = OFF",
+    "BEGIN IMMEDIATE",
+    "CREATE TEMP TABLE kept AS SELECT * FROM subjects",
+    "DELETE FROM subjects",
+    "INSERT INTO subjects SELECT * FROM kept",
+    "COMMIT",
+)
+
+
+class SQLite(Database):
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+        self._path = path
+        # SQLite's own waiting is a sleep and a retry; threads hand this over at once.
+        self._writer = threading.Lock()
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            isolation_level="AUTOCOMMIT",
+            connect_args={"timeout": PATIENCE_SECONDS},
+            hide_parameters=True,
+            pool_size=16,
+            max_overflow=-1,
+            pool_use_lifo=True,
+        )
+        event.listen(self.engine, "connect", _configure)
+        with self.lock("journal"), self.connect() as connection:
+            connection.exec_driver_sql(f"PRAGMA page_size = {PAGE_BYTES}")
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN")
+
+    @contextmanager
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+        synchronous = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
+        with self._turn(), self._transaction(synchronous, "BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
+        lock = FileLock(f"{self._path}.{name}.lock", mode=0o600)
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(lock.acquire(blocking=wait, poll_interval=0.002))
+            except Timeout:
+                held = False
+            else:
+                held = True
+            yield held
+
+    def scrub(self) -> bool:
+        with self._turn(), self.connect() as connection:
+            try:
+                # The first truncation only tells whether a long reader, such as a backup, is in the way.
+                if not _truncate_log(connection):
+                    return False
+                for statement in REWRITE_SUBJECTS:
+                    connection.exec_driver_sql(statement)
+                return _truncate_log(connection)
+            finally:
+                connection.invalidate()  # its pragmas are not the usual ones
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if not self._writer.acquire(timeout=PATIENCE_SECONDS):
+            raise unavailable()
+        try:
+            yield
+        finally:
+            self._writer.release()
+
+    def _is_full(self, error: exc.DBAPIError) -> bool:
+        return getattr(error.orig, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in ("foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _truncate_log(connection: Connection) -> bool:
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {SCRUB_PATIENCE_MS}")  # writers wait meanwhile
+    return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy

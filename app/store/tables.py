@@ -1,0 +1,216 @@
+"""The schema. A change here needs a migration; a test compares the two."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Row,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    Uuid,
+)
+
+PAGE_BYTES = 4096
+
+Record = Row[*tuple[Any, ...]]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(TypeDecorator[datetime]):
+    """An aware time, kept as naive UTC so that both databases agree on it."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Erasable(TypeDecorator[bytes]):
+    """Bytes that SQLite can erase without trace, along with the columns after them.
+
+    It keeps up to a page of each row in its tree, where rebalancing leaves copies that secure_delete
+    misses. A page of zeros in front puts the rest on overflow pages, which are never copied.
+    """
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: bytes | None, dialect: Dialect) -> bytes | None:
+        return value and bytes(PAGE_BYTES) + value
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes | None:
+        return value and value[PAGE_BYTES:]
+
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+# One row. Every change to the model takes its lock and raises its revision, the model's version.
+gallery = Table(
+    "gallery",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("input", Text, nullable=False),
+    Column("fingerprint", Text),  # of the recogniser that made the templates; null while they are remade
+    Column("revision", BigInteger, nullable=False, default=0),
+    Column("revised_at", Moment, nullable=False, default=now),
+    Column("subjects", Integer, nullable=False, default=0),
+    Column("images", Integer, nullable=False, default=0),
+    Column("unscrubbed", BigInteger),  # the revision of the last erasure, until its traces are gone
+)
+
+# People who are trained together. The big integers are all revisions of the gallery.
+groups = Table(
+    "groups",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("photos", Integer, nullable=False, default=0),
+    Column("revision", BigInteger, nullable=False, default=0),  # replicas reload it when this differs
+    Column("changed", BigInteger, nullable=False, default=0),  # it needs training while this is > trained
+    Column("trained", BigInteger, nullable=False, default=0),
+    Column("awaited", BigInteger, nullable=False, default=0),  # a caller is waiting for this to be trained
+    Column("voided", BigInteger, nullable=False, default=0),  # trainings begun before this are thrown away
+    Column("changed_at", Moment, nullable=False, default=now),
+    Column("iterations", Integer),
+    Column("residuals", JSON(none_as_null=True)),
+    Column("error", Text),
+)
+
+# D, W and the rest. Apart from `groups`, because SQLite rewrites a whole row to change one column.
+learnt = Table(
+    "learnt",
+    metadata,
+    Column("group_id", ForeignKey(groups.c.id), primary_key=True),
+    Column("arrays", Erasable, nullable=False),
+)
+
+subjects = Table(
+    "subjects",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("group_id", ForeignKey(groups.c.id), nullable=False, index=True),
+    Column("subject", Text, nullable=False),
+    Column("folded", Text().with_variant(Text(collation="C"), "postgresql"), nullable=False, unique=True),
+    Column("display_name", Text),
+    Column("folded_display_name", Text),
+    Column("images", Integer, nullable=False, default=0),
+    Column("suspended", Boolean, nullable=False, default=False),
+    Column("expires_at", Moment),
+    Column("consent", Text),
+    Column("groups", JSON, nullable=False, default=list),  # the names that doors admit
+    Column("created_at", Moment, nullable=False, default=now),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("subject_id", ForeignKey(subjects.c.id), nullable=False),
+    Column("position", Integer, nullable=False),  # among the person's photos
+    Column("created_at", Moment, nullable=False, default=now),
+    Column("template", Erasable, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("face", LargeBinary, nullable=False),
+    UniqueConstraint("subject_id", "position"),
+)
+
+doors = Table(
+    "doors",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("lock", JSON(none_as_null=True)),
+    Column("groups", JSON, nullable=False, default=list),
+    Column("hours", JSON, nullable=False, default=list),
+    Column("challenge", Boolean, nullable=False, default=True),
+    Column("badge", Boolean, nullable=False, default=False),
+    Column("last_heartbeat", Moment),
+    Column("pairing_digest", Text, unique=True),
+    Column("pairing_expires_at", Moment),
+    Column("denials", Integer, nullable=False, default=0),  # in a row, the last of them at denied_at
+    Column("denied_at", Moment),
+    Column("created_at", Moment, nullable=False, default=now),
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("door_id", ForeignKey(doors.c.id, ondelete="SET NULL")),
+    Column("from_environment", Boolean, nullable=False, default=False),
+    Column("created_at", Moment, nullable=False, default=now),
+    Column("revoked_at", Moment),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("door_id", ForeignKey(doors.c.id, ondelete="CASCADE"), nullable=False),
+    Column("key_id", ForeignKey(keys.c.id, ondelete="CASCADE"), nullable=False),
+    Column("outcome", Text, nullable=False, default="pending"),
+    Column("frames", Integer, nullable=False, default=0),
+    Column("evidence", JSON(none_as_null=True)),  # null once decided
+    Column("expires_at", Moment, nullable=False, index=True),
+)
+
+# Ids alone, and no foreign keys: an event outlives the person and the door that it is about.
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("at", Moment, nullable=False, default=now),
+    Column("action", Text, nullable=False),
+    Column("key_id", Uuid),
+    Column("subject_id", Uuid),
+    Column("door_id", Uuid),
+    Column("target_id", Uuid),  # the photo, key or attempt concerned
+    Column("outcome", Text),
+    Column("reason", Text),
+    Column("score", Double),
+    Column("request_id", Text),
+    Index(None, "at", "id"),
+    Index(None, "action", "at", "id"),
+    Index(None, "key_id", "at", "id"),
+    Index(None, "subject_id", "at", "id"),
+    Index(None, "door_id", "at", "id"),
+)
+
+# What a restore must not bring back.
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("kind", Text, nullable=False),  # subject, photo or key
+    Column("at", Moment, nullable=False, default=now),
+)

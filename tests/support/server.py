@@ -1,0 +1,85 @@
+"""Real servers on either database, and a client that keeps tests short."""
+
+import io
+import os
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import httpx
+import psycopg
+import pytest
+from PIL import Image
+from sqlalchemy import make_url
+
+from app.scratch import scratch_server
+
+DATABASES = ("sqlite", "postgres")
+
+
+@contextmanager
+def database_url(kind, folder):
+    """The URL of a new, empty database of that kind. Skips when there is no PostgreSQL server."""
+    if kind == "sqlite":
+        yield f"sqlite:///{folder / 'rdlrr.sqlite3'}"
+        return
+    server = os.environ.get("RDLRR_TEST_POSTGRES_URL")
+    if not server:
+        pytest.skip("needs a PostgreSQL server in RDLRR_TEST_POSTGRES_URL")
+    name = f"rdlrr_test_{uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        try:
+            yield make_url(server).set(database=name).render_as_string(hide_password=False)
+        finally:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def running_server(*arguments, **env):
+    """A ScratchServer that, unless told otherwise, takes crops and has no weights."""
+    defaults = {"RDLRR_INPUT": "crops", "RDLRR_MODEL_DIR": Path(__file__).parent}
+    with scratch_server(*arguments, **defaults | env) as server:
+        yield server
+
+
+class Api(httpx.Client):
+    def __init__(self, url, key):
+        super().__init__(
+            base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60, trust_env=False
+        )
+
+    def enroll(self, subject, photos, wait=False, **fields):
+        files = [("images", (f"{number}.png", _bytes(photo))) for number, photo in enumerate(photos)]
+        return self.post("/enroll", data={"subject": subject, **fields}, files=files, params={"wait": wait})
+
+    def identify(self, photo, **params):
+        return self.post("/identify", files={"image": _bytes(photo)}, params=params)
+
+    def verify(self, subject, photo):
+        return self.post("/verify", data={"subject": subject}, files={"image": _bytes(photo)})
+
+    def frame(self, attempt_id, photo):
+        return self.post(f"/attempts/{attempt_id}/frames", files={"image": _bytes(photo)})
+
+    def settled(self):
+        """/model, once it is no longer training."""
+        return eventually(lambda: (model := self.get("/model").json())["state"] != "training" and model)
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def _bytes(photo):
+    if isinstance(photo, bytes):
+        return photo
+    file = io.BytesIO()
+    with Image.open(photo) as image:
+        image.save(file, "PNG")
+    return file.getvalue()
