@@ -1,0 +1,66 @@
+"""`rdlrr enroll`, against a real server."""
+
+import shutil
+
+from kiosk.enrolment import BATCH_PHOTOS
+
+
+def changes(admin):
+    return admin.model()["version"], next(admin.audit())["id"], list(admin.subjects())
+
+
+def test_a_folder_with_litter_and_a_bad_photo(rdlrr, admin, people):
+    for name in (".DS_Store", "ada/._1.pgm", "ada/Thumbs.db", "ada/notes.txt", "bo/broken.jpg"):
+        (people / name).write_text("no photo")
+    output = rdlrr("enroll", people, "--wait")
+    assert "Refused bo, broken.jpg" in output
+    assert "6 photos added, 0 already there, 1 refusal." in output
+    assert admin.model()["state"] == "ready"
+
+    before = changes(admin)
+    assert "0 new, 0 updated, 2 unchanged" in rdlrr("enroll", people)
+    assert changes(admin) == before
+
+
+def test_a_refused_batch_does_not_stop_the_next(rdlrr, people):
+    for number in range(BATCH_PHOTOS):
+        (people / "ada" / f"0-broken-{number}.jpg").write_text("no photo")
+    assert f"6 photos added, 0 already there, {BATCH_PHOTOS} refusals." in rdlrr("enroll", people)
+
+
+def test_a_face_under_a_second_name_needs_force(rdlrr, people):
+    rdlrr("enroll", people)
+    shutil.copytree(people / "ada", people / "ada again")
+    output = rdlrr("enroll", people, exit_code=1)
+    assert "(already_enrolled)" in output
+    assert "Not enrolled: ada again" in output
+    assert "1 new" in rdlrr("enroll", people, "--force")
+
+
+def test_a_bad_key_stops_at_once(rdlrr, people):
+    assert rdlrr("enroll", people, key="wrong", exit_code=1) == ""
+
+
+def test_a_staff_list_is_previewed_imported_repeated_and_updated(rdlrr, admin, faces, tmp_path):
+    shutil.copy(faces["ada"][0], tmp_path / "007.pgm")
+    shutil.copy(faces["bo"][0], tmp_path / "bo.pgm")
+    staff = tmp_path / "staff.csv"
+    rows = "ID;Name;Photo;Expiry;Groups\n007;Zoë Müller;;31.12.2090;Staff, lab\n008;Bo;bo.pgm;;\n"
+    staff.write_text(rows, encoding="utf-16")
+
+    assert "2090-12-31 23:59:59" in rdlrr("enroll", "--csv", staff, "--preview")
+    assert list(admin.subjects()) == []
+
+    rdlrr("enroll", "--csv", staff, "--wait")
+    (zoe,) = admin.subjects("007")
+    assert (zoe["subject"], zoe["display_name"], len(zoe["groups"])) == ("007", "Zoë Müller", 2)
+
+    before = changes(admin)
+    assert "2 unchanged" in rdlrr("enroll", "--csv", staff)
+    assert changes(admin) == before
+
+    (tmp_path / "007.pgm").unlink()
+    staff.write_text(rows.replace("31.12.2090", "15.06.2020"), encoding="utf-8")
+    assert "update expires_at" in rdlrr("enroll", "--csv", staff, "--preview")
+    assert "0 new, 1 updated, 1 unchanged" in rdlrr("enroll", "--csv", staff)
+    assert admin.subject(zoe["subject_id"])["expires_at"].startswith("2020-06")
