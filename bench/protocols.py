@@ -18,6 +18,7 @@ from PIL import Image
 
 from bench import occluders
 from bench.occluders import Grey, Mask, Occluder
+from bench.report import print_table
 from solver.arrays import Floats, Labels
 
 DATA = Path(os.environ.get("RDLRR_BENCH_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
@@ -74,6 +75,19 @@ class Sample:
 
 
 @dataclass(frozen=True)
+class Task:
+    """A protocol of crops as the solver takes it: grey levels at SHAPE, and class numbers."""
+
+    gallery: Floats
+    labels: Labels
+    probes: Floats
+    truth: Labels
+
+    def rank_1(self, found: Labels) -> float:
+        return 100 * float(np.mean(found == self.truth))
+
+
+@dataclass(frozen=True)
 class Protocol:
     name: str
     input: Literal["photos", "crops"]
@@ -88,6 +102,10 @@ class Protocol:
     def labels(self, samples: Iterable[Sample]) -> Labels:
         """Each sample's place in `subjects`."""
         return np.array([self.subjects.index(sample.subject) for sample in samples], np.intp)
+
+    def task(self) -> Task:
+        gallery, probes = (stack(sample.pixels for sample in part) for part in (self.gallery, self.probes))
+        return Task(gallery, self.labels(self.gallery), probes, self.labels(self.probes))
 
     def thinned(self, stride: int) -> "Protocol":
         """The whole gallery, with one in `stride` of the probes and strangers, drawn with a fixed seed."""
@@ -172,10 +190,13 @@ def _with_strangers(name: str, block: Occluder) -> Protocol:
 
 
 def main() -> None:
-    print("| Protocol | Input | People | Gallery | Probes | Strangers |\n|---|---|---|---|---|---|")
-    for protocol in map(load, NAMES):
-        parts = protocol.subjects, protocol.gallery, protocol.probes, protocol.strangers
-        print(f"| {protocol.name} | {protocol.input} |", *(f"{len(part)} |" for part in parts))
+    print_table(
+        ["Protocol", "Input", "People", "Gallery", "Probes", "Strangers"],
+        (
+            [p.name, p.input, *map(len, (p.subjects, p.gallery, p.probes, p.strangers))]
+            for p in map(load, NAMES)
+        ),
+    )
 
 
 if __name__ == "__main__":

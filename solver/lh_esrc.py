@@ -33,7 +33,7 @@ class Atoms:
 
 
 def train(images: Floats, labels: Labels) -> list[Person]:
-    """Learn from (n, rows, cols) grey levels. The answer is in the order of the labels, which count from 0."""
+    """Learn a Person for each label, counting from 0, from (n, rows, cols) grey levels."""
     _, cleaned = lrr.represent(_prepare(images), _LRR_LAM)
     return [_summarise(cleaned[labels == label]) for label in range(labels.max() + 1)]
 

@@ -19,6 +19,7 @@ def local_contrast(images: Floats, scale: float, faint: float) -> Floats:
     The logarithm turns light into an offset, a difference of Gaussians removes it, and the division stops
     a shadow's or an occluder's edge from outweighing the face.
     """
-    logs = blur(np.log(images + _DARK), 0.5)
+    logs = np.log(images + _DARK)
+    logs = blur(logs - logs.max(axis=(1, 2), keepdims=True), 0.5)  # a blank image is exactly zero
     detail = logs - blur(logs, scale)
     return detail / (np.sqrt(blur(detail**2, scale)) + faint)

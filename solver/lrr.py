@@ -23,7 +23,7 @@ def represent(
     """
     X, D = flat(images), flat(images if atoms is None else atoms)
     inverse = ridge_inverse(D @ D.T, 1)
-    Z = np.zeros((len(D), len(X)), np.float32)
+    Z: Floats = np.zeros((len(D), len(X)), np.float32)
     E, Y1, Y2 = np.zeros_like(X), np.zeros_like(X), np.zeros_like(Z)
     for _ in range(max_iterations):
         J = shrink_singular_values(Z + Y2, 1 / mu)

@@ -1,4 +1,4 @@
-"""Proximal operators: each returns argmin over A of  t·norm(A) + ½‖A - M‖²."""
+"""Proximal operators: each returns the A that minimises  t·norm(A) + ½‖A - M‖²."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ def shrink_entries(matrix: Floats, threshold: float) -> Floats:
 
 
 def shrink_singular_values(matrices: Floats, threshold: float) -> Floats:
-    """For the nuclear norm of each matrix in the last two axes: U·max(S - t, 0)·Vᵀ.
+    """For the nuclear norm of each matrix in the last two axes: U·max(S - t, 0)·Vᵀ, with t above 0.
 
     It is computed as M·V·max(1 - t/S, 0)·Vᵀ from the smaller Gram matrix, which is quicker than an SVD.
     """

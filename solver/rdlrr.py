@@ -12,6 +12,7 @@ LAM = 1.0
 ALPHA = 0.5
 ANCHOR = 1.0  # beta: how firmly D is held to X
 ETA = 1e-3  # the classifier's ridge penalty, as in the paper
+TOLERANCE = 1e-2
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ def train(
     lam: float = LAM,
     alpha: float = ALPHA,
     mu: float = 3.0,
-    rho: float = 1.25,
-    tolerance: float = 1e-2,
+    rho: float = 1.4,
+    tolerance: float = TOLERANCE,
     max_iterations: int = 60,
 ) -> Trained:
     """Minimise ‖Z‖* + lam·Σ‖Eᵢ‖* + alpha·‖Z - Q‖²  subject to  X = DZ + E, H = WZ, by inexact ALM.
@@ -76,4 +77,4 @@ def train(
 
 
 def _relative(residual: Floats, reference: Floats) -> float:
-    return float(np.linalg.norm(residual) / max(np.linalg.norm(reference), 1e-12))
+    return float(np.linalg.norm(residual) / (np.linalg.norm(reference) + 1e-12))

@@ -85,7 +85,9 @@ def _basis(atoms: Floats) -> tuple[Floats, Floats]:
     down, across = _coordinates(mean.shape)
     # Light varies only from side to side: a gain that varied downwards would explain a scarf away.
     light = np.stack([across, across**2 - 1 / 3, across**3 - 0.6 * across, np.tanh(6 * across) - across])
-    shifts = np.stack([slope * field for slope in np.gradient(blur(mean, 0.7)) for field in (1, down, across)])
+    shifts = np.stack(
+        [slope * field for slope in np.gradient(blur(mean, 0.7)) for field in (1, down, across)]
+    )
     parts = [mean[None], atoms - mean, mean * light, shifts]
     penalties = np.repeat([1e-6, _PHOTO_PENALTY, _LIGHT_PENALTY, _SHIFT_PENALTY], [len(p) for p in parts])
     return flat(np.concatenate(parts)), np.diag(penalties * mean.size).astype(np.float32)

@@ -1,0 +1,26 @@
+"""The command line and the Markdown tables that the comparisons share."""
+
+import argparse
+from collections.abc import Iterable, Sequence
+
+
+def arguments(description: str | None, protocols: Sequence[str], stride: int = 1) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("protocols", nargs="*", default=protocols)
+    parser.add_argument("--stride", type=int, default=stride, help="use one probe in this many")
+    return parser
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
+    """Print each row as soon as it is ready. Floats get one decimal."""
+    _print_row(header)
+    print("|---" * len(header) + "|")
+    for row in rows:
+        _print_row(row)
+
+
+def _print_row(cells: Iterable[str | float | None]) -> None:
+    texts = (
+        "" if cell is None else f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells
+    )
+    print("|", " | ".join(texts), "|", flush=True)
