@@ -19,7 +19,6 @@ FRONTAL = 0.25
 STEADY = 0.08
 TURNED = 0.15
 PARTLY_TURNED = 0.06
-MIN_RELIEF = 0.42
 
 MIN_SIZE = 24
 MAX_STEP = 2.0  # between two frames, in distances from eyes to mouth
@@ -50,7 +49,7 @@ class Challenge(BaseModel):
 
     @classmethod
     def draw(cls) -> Self:
-        return cls(side=_random_side())
+        return cls(side=1 if secrets.randbits(1) else -1)
 
     @property
     def prompt(self) -> Prompt:
@@ -71,11 +70,10 @@ class Challenge(BaseModel):
             return self._with(uncovering=self.uncovering - 1)
         if self.front is None:
             return self._see_look(pose)
-        if pose is None:
-            lost = self.missed >= MAX_MISSED_FRAMES
-            return self._failed("face_lost") if lost else self._with(missed=self.missed + 1)
-        if self.last and _jumped(self.last, pose):
-            return self._failed("face_jumped")
+        if pose is None or (self.last and _jumped(self.last, pose)):
+            if self.missed < MAX_MISSED_FRAMES:  # the detector has its bad frames
+                return self._with(missed=self.missed + 1)
+            return self._start_again("face_jumped" if pose else "face_lost")
         yaws = [*self.yaws, pose.yaw - self.front.yaw]
         return self._with(poses=[*self.poses, pose], yaws=yaws, last=pose, missed=0)._judge_turn(self.front)
 
@@ -93,15 +91,16 @@ class Challenge(BaseModel):
             return self._failed("wrong_way")
         if self._has_turned(front, self.side):
             return self._next_turn()
-        if len(self.poses) < PATIENCE_FRAMES:
-            return self
+        return self if len(self.poses) < PATIENCE_FRAMES else self._start_again("no_turn")
+
+    def _start_again(self, reason: Reason) -> "Challenge":
+        """The turn can't be judged. Ask once to uncover, keeping none of the progress."""
         if self.asked_to_uncover:
-            return self._failed("no_turn")
-        return Challenge(side=_random_side(), uncovering=UNCOVER_FRAMES, asked_to_uncover=True)
+            return self._failed(reason)
+        return Challenge(side=self.side, uncovering=UNCOVER_FRAMES, asked_to_uncover=True)
 
     def _has_turned(self, front: Pose, side: int) -> bool:
-        far_enough = [pose for pose in self.poses if side * (pose.yaw - front.yaw) >= TURNED]
-        return sum(pose.relief(front) >= MIN_RELIEF for pose in far_enough) >= TURNED_FRAMES
+        return sum(side * pose.turn_from(front) >= TURNED for pose in self.poses) >= TURNED_FRAMES
 
     def _next_turn(self) -> "Challenge":
         turns = self.turns + 1
@@ -116,10 +115,6 @@ class Challenge(BaseModel):
 
     def _with(self, **changes: object) -> "Challenge":
         return self.model_copy(update=changes)
-
-
-def _random_side() -> Side:
-    return 1 if secrets.randbits(1) else -1
 
 
 def _jumped(before: Pose, after: Pose) -> bool:

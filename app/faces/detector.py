@@ -37,7 +37,7 @@ class Detection:
 
     @property
     def centre(self) -> Points:
-        return (self.corners[0] + self.corners[1]) / 2
+        return np.asarray(self.corners.mean(axis=0))
 
     def holds(self, other: "Detection") -> bool:
         return bool((abs(other.centre - self.centre) < abs(self.corners[0] - self.centre)).all())
@@ -94,8 +94,8 @@ class BuiltInYuNet:
 
 
 def load_detector(weights: Weights) -> Detector | None:
-    if path := weights.path(YUNET):
-        return OnnxYuNet(path)
+    if detector := weights.load(YUNET, OnnxYuNet):
+        return detector
     return BuiltInYuNet() if importlib.util.find_spec("yuface") else None
 
 

@@ -56,5 +56,4 @@ def _as_chip(crop: Face) -> Pixels:
 
 
 def load_embedder(weights: Weights) -> Embedder | None:
-    path = weights.path(RESNET)
-    return DlibResNet(path, weights.cache_dir) if path else None
+    return weights.load(RESNET, lambda path: DlibResNet(path, weights.cache_dir))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
 Points = NDArray[np.floating[Any]]
-Transform = NDArray[np.float64]
+Transform = NDArray[np.floating[Any]]
 Box = tuple[float, float, float, float]
 
 
@@ -53,7 +53,7 @@ def warp(image: Pixels, transform: Transform, size: tuple[int, int]) -> Pixels:
         transform = transform @ scaling(2, 2)
     step = 1 / scale_of(transform)
     if step > 1.2:
-        image = cast(Pixels, cv2.GaussianBlur(image, (3, 3), 0.45 * math.sqrt(step**2 - 1)))
+        image = cast(Pixels, cv2.GaussianBlur(image, (3, 3), 0.55 * math.sqrt(step**2 - 1)))
     return cast(Pixels, cv2.warpAffine(image, transform[:2], size, borderMode=cv2.BORDER_REPLICATE))
 
 

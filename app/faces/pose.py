@@ -7,6 +7,9 @@ import numpy as np
 
 from app.faces.geometry import Points
 
+BENT_YAW = 0.09
+BENT_YAW_BY_NARROWING = 0.9
+
 
 class Pose(NamedTuple):
     yaw: float  # the nose's offset from the line of eyes and mouth, in eye distances; + is the person's left
@@ -25,10 +28,11 @@ class Pose(NamedTuple):
         size = math.hypot(*down)
         return cls(float(yaw), math.hypot(*across) / size, size, *between_eyes.tolist())
 
-    def relief(self, front: "Pose") -> float:
-        """How far the nose stands out, in eye distances, judged from this view and a frontal one.
+    def turn_from(self, front: "Pose") -> float:
+        """The change of yaw since a frontal view, or 0 where a bent print could account for it.
 
-        A bent print also moves its nose, but has to be turned further, and so narrows more, to do it.
+        Bending a print also makes its nose move, but the face narrows more for the same movement.
         """
-        sine = math.sqrt(max(1 - (self.width / front.width) ** 2, 1e-4))
-        return abs(self.yaw - front.yaw) / sine
+        change = self.yaw - front.yaw
+        narrowing = 1 - self.width / front.width
+        return change if abs(change) >= BENT_YAW + BENT_YAW_BY_NARROWING * narrowing else 0.0

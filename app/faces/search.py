@@ -8,9 +8,9 @@ from typing import cast
 import cv2
 import numpy as np
 
-from app.faces.alignment import CHIP, chip_transform
+from app.faces.alignment import CHIP, MIRRORED_ORDER, chip_transform
 from app.faces.detector import Detection, Detector
-from app.faces.geometry import Pixels, Transform, move, rotation, scaling, shift
+from app.faces.geometry import Pixels, move, rotation, scaling, shift
 from app.faces.photo import Photo
 
 FIRST_SIDE = 160
@@ -21,13 +21,12 @@ MIN_FACE_WIDTH = 20
 CERTAIN = 0.91
 LIKELY = 0.8
 CREDIBLE = 0.6
-UPRIGHT_BONUS = 0.02
+TURNED_DOUBT = 1.35  # most photos are upright, so a face in a turned glance is doubted this much more
 CLOSE_UP_GAIN = 0.1  # a close-up seldom adds more than this
 
 CLOSE_UP = 128
 TO_CLOSE_UP = scaling(CLOSE_UP / CHIP, CLOSE_UP / CHIP)
 MIRROR = shift(CLOSE_UP - 1, 0) @ np.diag([-1, 1, 1])
-MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
 _LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 4) / np.log1p(255 / 4)).astype(np.uint8)
 
@@ -53,7 +52,7 @@ class Search:
     def largest_face(self) -> Detection | None:
         for glance in self._glances():
             self._consider(glance)
-            if self._merit >= CERTAIN + UPRIGHT_BONUS:
+            if self._merit >= CERTAIN:
                 break
         return self._best[0] if self._best else None
 
@@ -80,14 +79,17 @@ class Search:
             scale *= 2
 
     def _consider(self, glance: Glance) -> None:
-        bonus = 0 if glance.quarter_turns else UPRIGHT_BONUS
+        doubt = TURNED_DOUBT if glance.quarter_turns else 1
         to_beat = self._merit - CLOSE_UP_GAIN if self._best else 0
         promising = [face for face in self._look(glance) if face.confidence > to_beat]
         for rough in sorted(promising, key=lambda face: -face.area)[:3]:
             face = self._close_up(rough)
-            if face and face.confidence + bonus > self._merit:
-                self._best, self._merit = (face, glance), face.confidence + bonus
+            if face and _misjudged(rough, face):
+                face = self._close_up(face)
             if face and face.confidence >= CREDIBLE:
+                merit = 1 - doubt * (1 - face.confidence)
+                if merit > self._merit:
+                    self._best, self._merit = (face, glance), merit
                 return
 
     def _look(self, glance: Glance) -> list[Detection]:
@@ -116,6 +118,12 @@ class Search:
     def _central_face(self, close_up: Pixels) -> Detection | None:
         faces = self._detector.detect(close_up)
         return next((face for face in faces if abs(face.centre / CLOSE_UP - 0.5).max() < 0.25), None)
+
+
+def _misjudged(rough: Detection, face: Detection) -> bool:
+    """A glance underrates a tilt, and then the close-up was not upright enough to be accurate."""
+    correction = chip_transform(face.landmarks) @ np.linalg.inv(chip_transform(rough.landmarks))
+    return abs(complex(*correction[:2, 0]) - 1) > 0.1
 
 
 def _expose(close_up: Pixels) -> Pixels:

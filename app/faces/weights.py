@@ -4,10 +4,16 @@ import bz2
 import hashlib
 import os
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import httpx
+
+from app.problems import Problem
+
+Loaded = TypeVar("Loaded")
 
 MAX_DOWNLOAD_BYTES = 64 * 2**20
 _TIMEOUT = httpx.Timeout(20, connect=3)
@@ -19,6 +25,9 @@ class Source:
     purpose: str
     url: str
     sha256: str  # of the unpacked file
+
+    def matches(self, data: bytes) -> bool:
+        return hashlib.sha256(data).hexdigest() == self.sha256
 
 
 @dataclass(frozen=True)
@@ -42,13 +51,14 @@ RESNET = Source(
     "https://github.com/davisking/dlib-models/raw/master/dlib_face_recognition_resnet_model_v1.dat.bz2",
     "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
 )
+SOURCES = (YUNET, RESNET)
 
 
 class Weights:
     """With a `model_dir`, weights come from there alone. Otherwise they are downloaded to `cache_dir`."""
 
     def __init__(
-        self, model_dir: Path | None, cache_dir: Path, sources: tuple[Source, ...] = (YUNET, RESNET)
+        self, model_dir: Path | None, cache_dir: Path, sources: tuple[Source, ...] = SOURCES
     ) -> None:
         self.cache_dir = cache_dir
         self._folder = model_dir or cache_dir
@@ -60,16 +70,26 @@ class Weights:
         path = self._folder / source.name
         return path if path.is_file() else None
 
+    def load(self, source: Source, loader: Callable[[Path], Loaded]) -> Loaded | None:
+        """None when the file is missing. One that can't be used is an error that says how to replace it."""
+        path = self.path(source)
+        try:
+            return loader(path) if path else None
+        except OSError:
+            raise
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise Problem(503, "bad_weights", f"{path} is damaged. {self.advice(source)}") from error
+
     def advice(self, source: Source) -> str:
         unpack = ", unpack it" if source.url.endswith(".bz2") else ""
         failure = self._failures.get(source, "")
         return f"{failure}Download {source.url}{unpack} and save it as {self._folder / source.name}."
 
     def status(self) -> list[WeightsStatus]:
+        paths = {source: self.path(source) for source in self._sources}
         return [
             WeightsStatus(source.name, source.purpose, path, None if path else self.advice(source))
-            for source in self._sources
-            for path in [self.path(source)]
+            for source, path in paths.items()
         ]
 
     def fetch(self) -> None:
@@ -108,6 +128,6 @@ def _download(source: Source) -> bytes:
                 raise ValueError("the file is too large")
     packed = source.url.endswith(".bz2")
     data = bz2.BZ2Decompressor().decompress(received, MAX_DOWNLOAD_BYTES) if packed else bytes(received)
-    if hashlib.sha256(data).hexdigest() != source.sha256:
+    if not source.matches(data):
         raise ValueError("its SHA-256 is not the expected one")
     return data

@@ -1,0 +1,30 @@
+"""`rdlrr models`: fetch the pretrained weights and check them."""
+
+import click
+
+from app.faces import Weights
+from app.faces.weights import SOURCES
+from app.settings import Settings
+from kiosk.terminal import say
+
+
+@click.command("models")
+def command() -> None:
+    """Download the weights that are missing, and list them all. Fails if any is missing or altered.
+
+    With RDLRR_MODEL_DIR set, nothing is downloaded.
+    """
+    settings = Settings.load()
+    weights = Weights(settings.model_dir, settings.cache_dir)
+    weights.fetch()
+    all_well = True
+    for source in SOURCES:
+        path = weights.path(source)
+        if path and source.matches(path.read_bytes()):
+            say(f"{source.purpose}: {path}")
+        else:
+            fault = "not the maker's file" if path else "missing"
+            say(f"{source.purpose}: {fault}. {weights.advice(source)}")
+            all_well = False
+    if not all_well:
+        raise SystemExit(1)

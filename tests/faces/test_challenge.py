@@ -1,0 +1,106 @@
+"""The head-turn challenge: its rules on scripted poses, then the whole of it on rendered frames."""
+
+import numpy as np
+import pytest
+
+from app.access.challenge import PATIENCE_FRAMES, UNCOVER_FRAMES, Challenge
+from app.faces.alignment import TEMPLATE
+from app.faces.geometry import move
+from app.faces.pose import Pose
+from bench import visits
+from bench.heads import filmed, head
+from tests.faces.helpers import encoded
+
+FRONT = Pose(yaw=0, width=0.95, size=60, x=300, y=200)
+LOOK = [0, 0, 0]
+LEFT = [0.1, 0.2, 0.25]
+RIGHT = [-0.1, -0.2, -0.25]
+
+
+def after(*frames, start=None):
+    """Each frame is a yaw, a Pose or None. The state passes through JSON, as it does between requests."""
+    challenge = start or Challenge(side=1)
+    for frame in frames:
+        pose = FRONT._replace(yaw=frame) if isinstance(frame, int | float) else frame
+        challenge = Challenge.model_validate_json(challenge.see_pose(pose).model_dump_json())
+    return challenge
+
+
+def test_no_affine_view_of_a_flat_picture_changes_its_yaw():
+    turned = TEMPLATE + np.array([[0, 0], [0, 0], [11, 0], [0, 0], [0, 0]])
+    view = np.array([[0.6, 0.3, 5], [-0.2, 1.1, 9], [0, 0, 1]])
+    assert Pose.of(move(turned, view)).yaw == pytest.approx(Pose.of(turned).yaw) == pytest.approx(0.2, 0.01)
+
+
+def test_the_first_side_is_random_and_hidden_until_it_is_due():
+    drawn = [Challenge.draw() for _ in range(60)]
+    assert {challenge.prompt for challenge in drawn} == {"look"}
+    assert {after(*LOOK, start=challenge).prompt for challenge in drawn} == {"turn_left", "turn_right"}
+
+
+def test_turning_both_ways_passes_despite_dropped_frames():
+    assert after(*LOOK, *LEFT).prompt == "turn_right"
+    assert after(None, *LOOK, None, *LEFT, None, None, *RIGHT).status == "passed"
+
+
+def test_a_small_face_is_asked_closer():
+    assert after(*[FRONT._replace(size=15)] * 5).prompt == "come_closer"
+
+
+def test_a_restless_or_turned_face_is_still_asked_to_look():
+    assert after(0, 0.2, -0.1, 0.4, 0.4, 0.4).prompt == "look"
+
+
+def test_turning_the_wrong_way_fails_for_good():
+    assert after(*LOOK, *RIGHT, *LEFT, *RIGHT).reason == "wrong_way"
+
+
+def test_one_stray_frame_is_no_turn():
+    assert after(*LOOK, 0.3, 0, 0).prompt == "turn_left"
+
+
+def test_stills_of_each_pose_fail():
+    assert after(*LOOK, *[0.3, 0.3, -0.3, -0.3] * 2).reason == "not_continuous"
+
+
+def test_a_face_that_narrows_like_a_bent_print_has_not_turned():
+    assert after(*LOOK, *[FRONT._replace(yaw=0.2, width=0.7)] * 5).prompt == "turn_left"
+
+
+@pytest.mark.parametrize(
+    ("frames", "reason"),
+    [
+        ([0] * PATIENCE_FRAMES, "no_turn"),
+        ([None] * 4, "face_lost"),
+        ([FRONT._replace(x=0)] * 4, "face_jumped"),
+    ],
+)
+def test_what_cannot_be_judged_starts_again_once(frames, reason):
+    asked = after(*LOOK, *LEFT, *frames)
+    assert asked.prompt == "uncover"
+    again = after(*[None] * UNCOVER_FRAMES, *LOOK, start=asked)
+    assert after(*RIGHT, start=again).status == "pending"
+    assert after(*RIGHT, *LEFT, start=again).status == "passed"
+    assert after(*frames, start=again).reason == reason
+
+
+def test_left_is_the_persons_own_left(reader, scene):
+    """In an unmirrored frame, a nose that turns to its owner's left moves to the picture's right."""
+    model, rng = head(encoded(scene), reader.probe(encoded(scene))), np.random.default_rng(0)
+    front, left = (reader.probe(filmed(model.turned(degrees), rng)) for degrees in (0, 30))
+    assert left.landmarks[2, 0] > front.landmarks[2, 0] + 20
+    assert Pose.of(left.landmarks).turn_from(Pose.of(front.landmarks)) > 0.15
+
+
+@pytest.mark.parametrize("cover", ["bare", "mask", "sunglasses"])
+def test_a_rendered_head_passes(reader, scene, cover):
+    rng = np.random.default_rng(0)
+    model = head(encoded(scene), reader.probe(encoded(scene)), cover)
+    assert visits.visit(visits.Visitor(model.turned, reach=30), reader, rng)[0].status == "passed"
+
+
+@pytest.mark.parametrize("attack", visits.FLAT_ATTACKS)
+def test_a_print_does_not(reader, scene, attack):
+    rng = np.random.default_rng(0)
+    model = head(encoded(scene), reader.probe(encoded(scene)))
+    assert visits.visit(visits.FLAT_ATTACKS[attack](model, rng), reader, rng)[0].status != "passed"

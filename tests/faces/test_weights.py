@@ -1,0 +1,89 @@
+"""Fetching weights, against a local server."""
+
+import bz2
+import hashlib
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from click.testing import CliRunner
+
+from app.commands.models import command
+from app.faces import Weights, load_embedder
+from app.faces.detector import load_detector
+from app.faces.weights import RESNET, YUNET, Source
+from app.scratch import free_port
+from tests.faces.helpers import refusal
+
+CONTENT = b"weights" * 1000
+
+
+@pytest.fixture
+def source(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("maker")
+    (folder / "net").write_bytes(CONTENT)
+    (folder / "net.bz2").write_bytes(bz2.compress(CONTENT))
+    (folder / "junk.bz2").write_bytes(b"<html>Sign in to the hotel's network</html>")
+    (folder / "moved").mkdir()
+    (folder / "moved/index.html").write_bytes(CONTENT)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        url = f"http://127.0.0.1:{server.server_port}/"
+        yield lambda name: Source("net.dat", "testing", url + name, hashlib.sha256(CONTENT).hexdigest())
+        server.shutdown()
+
+
+def fetched(cache, *sources, model_dir=None):
+    weights = Weights(model_dir, cache, sources)
+    weights.fetch()
+    return weights.status()
+
+
+@pytest.mark.parametrize("name", ["net", "net.bz2", "moved"])
+def test_weights_are_downloaded_once(source, tmp_path, name):
+    assert fetched(tmp_path / "new", source(name))[0].path.read_bytes() == CONTENT
+    assert fetched(tmp_path / "new", source("gone"))[0].advice is None
+
+
+@pytest.mark.parametrize(("name", "cause"), [("gone", "404"), ("", "SHA-256"), ("junk.bz2", "Invalid")])
+def test_a_bad_download_leaves_nothing_and_says_why(source, tmp_path, name, cause):
+    (status,) = fetched(tmp_path, source(name))
+    assert cause in status.advice
+    assert str(tmp_path / "net.dat") in status.advice
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_oversized_download_is_dropped(source, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.faces.weights.MAX_DOWNLOAD_BYTES", 1000)
+    assert "too large" in fetched(tmp_path, source("net"))[0].advice
+
+
+def test_a_model_dir_stops_downloads(source, tmp_path):
+    assert fetched(tmp_path, source("net"), model_dir=tmp_path)[0].path is None
+
+
+def test_offline_it_gives_up_after_one_try(source, tmp_path):
+    unreachable = replace(source("net"), name="first", url=f"http://127.0.0.1:{free_port()}/")
+    assert [status.path for status in fetched(tmp_path, unreachable, source("net"))] == [None, None]
+
+
+@pytest.mark.parametrize(("file", "load"), [(YUNET, load_detector), (RESNET, load_embedder)])
+def test_a_damaged_file_is_named(tmp_path, file, load):
+    (tmp_path / file.name).write_text("version https://git-lfs.example/spec/v1")
+    assert f"{file.name} is damaged" in refusal(load, Weights(tmp_path, tmp_path)).detail
+
+
+def test_the_command_lists_the_makers_files(model_dir):
+    result = CliRunner().invoke(command, env={"RDLRR_MODEL_DIR": str(model_dir)})
+    assert result.exit_code == 0
+    assert str(model_dir / RESNET.name) in result.output
+
+
+def test_the_command_fails_on_altered_and_missing_files(tmp_path):
+    (tmp_path / YUNET.name).write_bytes(CONTENT)
+    result = CliRunner().invoke(command, env={"RDLRR_MODEL_DIR": str(tmp_path)})
+    assert result.exit_code == 1
+    assert "face detector: not the maker's file" in result.output
+    assert "face embedding: missing" in result.output
