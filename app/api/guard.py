@@ -4,7 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -104,7 +104,9 @@ async def _admit(call: Call, roles: tuple[Role, ...]) -> None:
     site, secret = call.site, call.bearer
     if not secret:
         raise Problem(401, "missing_key", "Send a key in the header `Authorization: Bearer KEY`.")
-    caller = await site.lanes["keys"].run(authenticate, site.database, secret, call.state.request_id)
+    look_up = partial(authenticate, site.database, secret, call.state.request_id)
+    # In SQLite the look-up takes less time than handing it to a thread.
+    caller = await site.lanes["keys"].run(look_up) if site.database.is_remote else look_up()
     if caller is None:
         call.count_failure()
         raise Problem(401, "invalid_key", "This key is unknown or revoked. Ask an admin for a new one.")

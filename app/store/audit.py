@@ -11,7 +11,8 @@ from app.problems import Problem
 from app.store.tables import Record, audit, doors, keys, subjects
 
 _INSERT = insert(audit).inline()
-_ACTIVE_KEY = select(keys.c.role).where(keys.c.id == bindparam("id"), keys.c.revoked_at.is_(None))
+_ACTIVE_KEY = select(keys.c.id).where(keys.c.id == bindparam("actor"), keys.c.revoked_at.is_(None))
+_INSERT_BY_ACTIVE_KEY = insert(audit).values(key_id=_ACTIVE_KEY.scalar_subquery()).returning(audit.c.key_id)
 _NAMED = (
     select(
         audit,
@@ -37,9 +38,9 @@ class Actor:
 
 def record(connection: Connection, actor: Actor, action: str, **event: Any) -> None:
     """Write the event, or fail its transaction if the key was revoked since the request began."""
-    if actor.key_id and not connection.scalar(_ACTIVE_KEY, {"id": actor.key_id}):
+    values = {"action": action, "actor": actor.key_id, "request_id": actor.request_id, **event}
+    if connection.scalar(_INSERT_BY_ACTIVE_KEY, values) != actor.key_id:
         raise Problem(401, "invalid_key", "This key has been revoked. Ask an admin for a new one.")
-    note(connection, actor, action, **event)
 
 
 def note(connection: Connection, actor: Actor, action: str, **event: Any) -> None:

@@ -26,6 +26,7 @@ class Database(ABC):
     """The engine autocommits, so that a lone query costs one round trip; transactions are explicit."""
 
     engine: Engine
+    is_remote: bool  # so that even the smallest read may have to wait
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:

@@ -19,6 +19,8 @@ TIMEOUTS = {
 
 
 class Postgres(Database):
+    is_remote = True
+
     def __init__(self, url: URL) -> None:
         self.engine = create_engine(
             url.set(drivername="postgresql+psycopg", query={**TIMEOUTS, **url.query}),

@@ -26,6 +26,8 @@ REWRITE_SUBJECTS = (
 
 
 class SQLite(Database):
+    is_remote = False
+
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():

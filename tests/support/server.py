@@ -16,6 +16,7 @@ from sqlalchemy import make_url
 from app.scratch import scratch_server
 
 DATABASES = ("sqlite", "postgres")
+on_sqlite_only = pytest.mark.parametrize("kind", ["sqlite"])
 
 
 @contextmanager
@@ -47,7 +48,11 @@ def running_server(*arguments, **env):
 class Api(httpx.Client):
     def __init__(self, url, key):
         super().__init__(
-            base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60, trust_env=False
+            verify=False,  # plain HTTP; loading the authorities would take most of a test's time
+            base_url=url,
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=60,
+            trust_env=False,
         )
 
     def enroll(self, subject, photos, wait=False, **fields):
@@ -68,11 +73,17 @@ class Api(httpx.Client):
         return eventually(lambda: (model := self.get("/model").json())["state"] != "training" and model)
 
 
+def refusal(response):
+    """The status and code of a problem document."""
+    assert response.headers["content-type"] == "application/problem+json", response.text
+    return response.status_code, response.json()["code"]
+
+
 def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(0.02)
     return result
 
 

@@ -1,0 +1,71 @@
+import csv
+import io
+from datetime import timedelta
+
+from app.api.routes import audit as routes
+from app.store import audit
+from app.store.audit import Actor
+from app.store.tables import now
+from tests.support.server import eventually, on_sqlite_only
+
+
+def test_events_are_paged_newest_first_and_filtered(server, admin, ada, people):
+    kiosk = server.holder_of("kiosk")
+    me, answer = kiosk.get("/me").json(), kiosk.identify(people[0][0])
+    everything = admin.get("/audit").json()["items"]
+    first = admin.get("/audit?limit=2").json()
+
+    def only(**filters):
+        return admin.get("/audit", params=filters).json()["items"]
+
+    assert [e["action"] for e in everything] == [
+        "identify",
+        "create_key",
+        "create_door",
+        "enroll",
+        "create_key",
+    ]
+    assert first["items"] + only(after=first["next"]) == everything
+    assert only(key_id=me["id"]) == only(door_id=me["door"]["id"], action="identify") == everything[:1]
+    assert only(since=everything[3]["at"], until=everything[1]["at"]) == everything[2:4]
+    assert everything[0]["request_id"] == answer.headers["x-request-id"]
+    assert (everything[0]["subject"], everything[0]["outcome"]) == ("ada", "match")
+
+
+@on_sqlite_only
+def test_the_export_holds_every_event_and_no_formula(admin, people, monkeypatch):
+    monkeypatch.setattr(routes, "CSV_BATCH", 1)
+    admin.enroll("=1+1", people[0][:1], display_name='Zoë, "Z";@SUM(A1)')
+    rows = list(csv.DictReader(io.StringIO(admin.get("/audit.csv").content.decode("utf-8-sig"))))
+    assert [row["action"] for row in rows] == ["enroll", "create_key"]
+    assert (rows[0]["subject"], rows[0]["display_name"]) == ("'=1+1", 'Zoë, "Z";\'@SUM(A1)')
+
+
+@on_sqlite_only
+def test_no_audit_row_no_change_and_no_match(admin, ada, people, monkeypatch):
+    monkeypatch.setattr(audit, "record", lambda *_, **__: 1 / 0)
+    assert admin.identify(people[0][0]).status_code == 500
+    assert admin.delete(f"/subjects/{ada['subject_id']}").status_code == 500
+    assert admin.get("/model").json()["images"] == 3
+
+
+def test_events_past_their_retention_are_deleted(start, server):
+    with server.site.database.write() as connection:
+        for days in (29, 31):
+            audit.note(connection, Actor(), "old", at=now() - timedelta(days=days), reason=str(days))
+    admin = start(audit_days=30).admin
+    eventually(
+        lambda: [event["reason"] for event in admin.get("/audit?action=old").json()["items"]] == ["29"]
+    )
+
+
+@on_sqlite_only
+def test_metrics_count_stages_and_decisions_and_name_nobody(admin, ada, people):
+    admin.identify(people[0][0])
+    admin.get(f"/subjects/{ada['subject_id']}")
+    text = admin.get("/metrics").text
+    assert 'rdlrr_decisions_total{action="identify",outcome="match"}' in text
+    assert 'rdlrr_stage_seconds_count{stage="match"}' in text
+    assert "rdlrr_subjects 1.0" in text
+    assert 'route="/subjects/{subject_id}"' in text
+    assert ada["subject_id"] not in text
