@@ -79,7 +79,7 @@ class Connection:
                 if "CERTIFICATE_VERIFY_FAILED" in str(error)
                 else "Is the server running, and is RDLRR_URL right?"
             )
-            raise Unreachable(f"No answer from {self._server}: {error}. {advice}") from error
+            raise Unreachable(f"No answer from {self._server} ({error}). {advice}") from error
         except UnicodeEncodeError as error:
             raise BadInput(f"{error.object!r} is not valid Unicode text.") from error
 

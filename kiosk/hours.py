@@ -7,7 +7,8 @@ from kiosk.errors import BadInput
 
 DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _SPAN = "(?:{0})(?:-(?:{0}))?".format("|".join(DAYS))
-_HOURS = re.compile(rf"({_SPAN}(?:, ?{_SPAN})*) +(\d?\d:\d\d) ?- ?(\d?\d:\d\d)")
+_TIME = r"(?:[01]?\d|2[0-3]):[0-5]\d"
+_HOURS = re.compile(rf"({_SPAN}(?:, ?{_SPAN})*) +({_TIME}) ?- ?({_TIME}|24:00)")
 
 
 def parse_hours(text: str) -> Hours:
@@ -21,7 +22,7 @@ def parse_hours(text: str) -> Hours:
 
 
 def format_hours(hours: Hours) -> str:
-    return f"{','.join(hours['days'])} {hours['start'][:5]}-{hours['end'][:5]}"
+    return f"{','.join(hours['days'])} {hours['start']}-{hours['end']}"
 
 
 def _days(span: str) -> list[str]:

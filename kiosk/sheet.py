@@ -13,6 +13,7 @@ from kiosk.errors import BadInput
 from kiosk.files import read_at_most
 
 MAX_SHEET_BYTES = 16 * 2**20
+MAX_COLUMNS = 2**14  # as in a spreadsheet
 MAX_ROWS_ABOVE_HEADER = 20
 SEPARATORS = ",;\t|"
 
@@ -55,7 +56,7 @@ def read_sheet(path: Path, columns: Columns, required: Collection[str], encoding
     for separator in separators:
         top = islice(_records(path, text, separator, strict=False), MAX_ROWS_ABOVE_HEADER + 1)
         for number, titles in top:
-            header = [_column(title, columns) for title in titles]
+            header = [_column(title, columns) if title else None for title in titles]
             if all(name in header for name in required):
                 _refuse_twin_columns(path, titles, header)
                 records = islice(_records(path, text, separator, strict=True), number, None)
@@ -88,6 +89,8 @@ def _records(path: Path, text: str, separator: str, *, strict: bool) -> Iterator
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
+            if len(cells) > MAX_COLUMNS:
+                raise BadInput(f"{path}, row {number}: it has more than {MAX_COLUMNS:,} cells.")
             yield number, [_cell_text(cell) for cell in cells]
     except csv.Error as error:
         raise BadInput(f"{path}, row {number + 1}: a quotation mark is out of place ({error}).") from None

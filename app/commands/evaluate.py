@@ -9,9 +9,10 @@ import click
 from app.evaluation import Protocol, enroll_gallery, identify_all, read_protocol, split_people, summarise
 from app.evaluation.report import Report
 from app.evaluation.worst import worst_cases
-from app.scratch import scratch_server
+from app.scratch import ServerFailed, scratch_server
 from kiosk import Client
 from kiosk.commands.common import NEW_FILE, encoding_option, json_option
+from kiosk.commands.model import note_missing_weights
 from kiosk.files import photos_by_person, private_file
 from kiosk.names import folded
 from kiosk.terminal import note, say_fields, say_json, with_progress
@@ -49,9 +50,16 @@ def command(
         protocol = read_protocol(source, encoding)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server and its faces go too
-    with private_file(output) as file, scratch_server() as server, Client(server.url, server.key) as client:
-        report = _measure(client, protocol, source.resolve().name, force)
-        file.write(report.html())
+    try:
+        with (
+            private_file(output) as file,
+            scratch_server() as server,
+            Client(server.url, server.key) as client,
+        ):
+            report = _measure(client, protocol, source.resolve().name, force)
+            file.write(report.html())
+    except ServerFailed as failure:
+        raise click.ClickException(str(failure)) from None
 
     if as_json:
         say_json(asdict(report.summary))
@@ -61,6 +69,7 @@ def command(
 
 
 def _measure(client: Client, protocol: Protocol, source: str, force: bool) -> Report:
+    note_missing_weights(client.model())
     repeats = protocol.repeats()
     people = len({folded(sample.subject) for sample in protocol.gallery})
     receipts = list(with_progress(enroll_gallery(client, protocol.gallery, force=force), people, "Enrolling"))

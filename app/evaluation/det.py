@@ -7,9 +7,9 @@ import numpy as np
 
 from app.evaluation.trial import Outcome
 
-TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8)
+TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
 # Normal-deviate axes never reach 0 or 100%, so those are drawn on the edges.
-LOWEST, HIGHEST = 0.0002, 0.95
+LOWEST, HIGHEST = 0.0002, 0.99
 
 _deviate = NormalDist().inv_cdf
 

@@ -21,7 +21,7 @@ REASONS = {
     "covered": "too little of the face was visible",
     "no_face": "no face was found",
     "empty_gallery": "nobody was enrolled",
-    "wrong_person": "admitted as somebody else",
+    "wrong_person": "taken for somebody else",
 }
 
 

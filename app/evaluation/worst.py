@@ -36,7 +36,7 @@ def worst_cases(
     probes = [each for each in surest_first if not each.is_stranger]
     kinds = {
         "Strangers admitted": [each for each in strangers if each.admitted_as],
-        "Admitted as somebody else": [each for each in probes if each.admitted_as not in (None, each.person)],
+        "Taken for somebody else": [each for each in probes if each.admitted_as not in (None, each.person)],
         "The worst misses": [each for each in reversed(probes) if not each.admitted_as],
         "The strangers who came closest": [each for each in strangers if not each.admitted_as],
     }

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from kiosk.answers import Model
 from kiosk.commands.common import NEW_FILE, ServerGroup, connect, json_option
 from kiosk.enrolment import wait_for_training
 from kiosk.files import private_file
@@ -24,9 +25,7 @@ def show(as_json: bool) -> None:
         say_json(model)
         return
     say_fields({name: value for name, value in model.items() if name != "weights"})
-    for weights in model["weights"]:
-        if not weights["present"]:
-            note(f"{weights['name']} is missing. {weights['advice']}")
+    note_missing_weights(model)
 
 
 @command.command()
@@ -45,3 +44,9 @@ def export(file: Path) -> None:
     with private_file(file) as output:
         connect().export_model(output)
     note(f"Saved {file}")
+
+
+def note_missing_weights(model: Model) -> None:
+    for weights in model["weights"]:
+        if not weights["present"]:
+            note(f"{weights['name']} is missing. {weights['advice']}")

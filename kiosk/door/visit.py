@@ -7,7 +7,7 @@ from kiosk.door.frames import Frame
 from kiosk.errors import Refused
 
 # Each glance at a face is an audit row, so they grow rarer while somebody lingers.
-GLANCE_SHARE_OF_VISIT = 0.1
+GLANCE_SHARE_OF_VISIT = 0.25
 LONGEST_GLANCE_GAP = 2.0
 
 

@@ -32,7 +32,7 @@ def kiosk(rdlrr, server, people, faces, tmp_path):
 
 
 def test_one_grant_a_visit(kiosk, admin):
-    names = ["ada"] * 8 + ["bo"] * 6 + [None] * 8 + ["bo"] * 4 + [None] * 8 + ["cy"] * 4
+    names = ["ada"] * 8 + ["bo"] * 6 + [None] * 8 + ["bo"] * 4 + [None] * 8 + ["cy"] * 3
     done, lines = kiosk(names, options=["--rearm", 0.1, "--on-grant", "printenv RDLRR_SUBJECT"])
     assert (lines, done.returncode) == (["ada", "bo", "bo", "denied"], 0)
     assert [line for line in done.stderr.splitlines() if line in ("ada", "bo", "cy")] == ["ada", "bo", "bo"]

@@ -82,6 +82,7 @@ def test_however_it_was_saved_it_reads_the_same(read, content):
         (CLEAN.replace("consent", "ID"), "both 'subject' and 'ID'"),
         (CLEAN.replace("subject", "who"), "no header row that names 'subject'"),
         ("subject\n", "no rows"),
+        pytest.param("," * 20_000, "row 1: it has more than 16,384 cells", id="wide"),
         pytest.param(b"x" * (16 * 2**20 + 1), "larger than 16 MiB", id="huge"),
     ],
 )
