@@ -37,7 +37,7 @@ def rsc(gallery: Floats, labels: Labels, probes: Floats) -> Labels:
     """Robust sparse coding (Yang et al. 2011): a lasso, reweighted by a logistic function of the error."""
 
     def logistic(squares: Floats) -> Floats:
-        return expit(8 - 8 * squares / np.median(squares)).astype(np.float32)
+        return expit(8 - 8 * squares / (np.median(squares) + 1e-12)).astype(np.float32)
 
     return _reweighted(gallery, labels, probes, logistic)
 
@@ -88,6 +88,11 @@ def lslr(gallery: Floats, labels: Labels, probes: Floats, alpha: float = 1.0) ->
     return _ridge_labels(learnt, labels, found)
 
 
+def ridge(gallery: Floats, labels: Labels, probes: Floats) -> Labels:
+    """A ridge classifier alone, to show what the light normalisation does without RDLRR."""
+    return _ridge_labels(flat(gallery), labels, flat(probes), tau=0.3)
+
+
 def rpca_ridge(gallery: Floats, labels: Labels, probes: Floats) -> Labels:
     """A ridge classifier on the gallery's low-rank part (Candès et al. 2011)."""
     return _ridge_labels(_rpca(flat(gallery)), labels, flat(probes))
@@ -115,13 +120,13 @@ BASELINES: dict[str, Baseline] = {
 def _code(D: Floats, X: Floats, shrink_code: Shrink, shrink_error: Shrink) -> Floats:
     """Minimise f(Z) + g(E) subject to X = ZD + E, given each one's proximal operator. Rows are samples."""
     inverse = ridge_inverse(D @ D.T, 1)
-    Z: Floats = np.zeros((len(X), len(D)), np.float32)
+    Z = np.zeros((len(X), len(D)), np.float32)
     ZD, Y1, Y2 = np.zeros_like(X), np.zeros_like(X), np.zeros_like(Z)
     for mu in map(float, 10 * 1.1 ** np.arange(60)):
         J, E = shrink_code(Z + Y2, 1 / mu), shrink_error(X - ZD + Y1, 1 / mu)
         Z = ((X - E + Y1) @ D.T + J - Y2) @ inverse
         ZD = Z @ D
-        Y1, Y2 = (Y1 + X - ZD - E) / 1.1, (Y2 + Z - J) / 1.1
+        Y1[:], Y2[:] = (Y1 + X - ZD - E) / 1.1, (Y2 + Z - J) / 1.1
     return Z
 
 

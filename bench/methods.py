@@ -9,7 +9,7 @@ import numpy as np
 
 from app.faces import FaceReader, Weights
 from app.recognition import GROUP_PHOTOS, Arrays, Member, Recogniser, Tuning
-from bench.baselines import BASELINES, Baseline, crc
+from bench.baselines import BASELINES, Baseline, ridge
 from bench.protocols import Protocol, Sample
 from solver import lh_esrc, rdlrr
 from solver.arrays import Floats, Labels, unit
@@ -62,7 +62,7 @@ def fused(protocol: Protocol) -> float:
 METHODS: dict[str, Method] = {
     **{name: partial(on_pixels, classify, unit) for name, classify in BASELINES.items()},
     "RDLRR": partial(on_pixels, rdlrr_labels, unit),
-    "CRC, normalised": partial(on_pixels, crc, normalise),
+    "Ridge, normalised": partial(on_pixels, ridge, normalise),
     "RDLRR, normalised": partial(on_pixels, rdlrr_labels, normalise),
     "LH-ESRC": partial(on_pixels, lh_esrc_labels, np.asarray),
     "fused": fused,

@@ -42,11 +42,10 @@ def train(images: Floats, labels: Labels, lam: float = LAM, alpha: float = ALPHA
 def split(D: Matrix, image: Floats, gamma: float = GAMMA) -> Matrix:
     """The code z that minimises (gamma/2)·‖z‖² + ‖x - Dz‖*."""
     x, gram = image.ravel().astype(np.float64), D.T @ D
-    z: Matrix = np.zeros(len(gram))
-    y = np.zeros_like(x)
+    z, y = np.zeros(len(gram)), np.zeros_like(x)
     for mu in _schedule():
         e = shrink((x - D @ z + y / mu).reshape(image.shape), 1 / mu).ravel()
-        z = solve(gram + gamma / mu * np.eye(len(gram)), D.T @ (x - e + y / mu))
+        z[:] = solve(gram + gamma / mu * np.eye(len(gram)), D.T @ (x - e + y / mu))
         residual = x - D @ z - e
         y += mu * residual
         if np.abs(residual).max() < EPSILON:

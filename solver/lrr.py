@@ -23,7 +23,7 @@ def represent(
     """
     X, D = flat(images), flat(images if atoms is None else atoms)
     inverse = ridge_inverse(D @ D.T, 1)
-    Z: Floats = np.zeros((len(D), len(X)), np.float32)
+    Z = np.zeros((len(D), len(X)), np.float32)
     E, Y1, Y2 = np.zeros_like(X), np.zeros_like(X), np.zeros_like(Z)
     for _ in range(max_iterations):
         J = shrink_singular_values(Z + Y2, 1 / mu)
@@ -33,5 +33,6 @@ def represent(
         R1, R2 = X - DZ - E, Z - J
         if max(np.linalg.norm(R1), np.linalg.norm(R2)) <= tolerance * np.linalg.norm(X):
             break
-        Y1, Y2, mu = (Y1 + R1) / rho, (Y2 + R2) / rho, mu * rho
+        Y1[:], Y2[:] = (Y1 + R1) / rho, (Y2 + R2) / rho
+        mu *= rho
     return Z, DZ.reshape(images.shape)

@@ -22,6 +22,7 @@ def histograms(
     since light from the other side reverses a gradient. Votes are pooled by a Gaussian of `pooling` pixels,
     square-rooted, and centred over the directions, so that a flat or noisy area is near zero.
     """
+    images = images - images[:, :1, :1]  # so that blurring a blank image leaves no rounding error
     batches = (blur(images[start : start + _BATCH], smoothing) for start in range(0, len(images), _BATCH))
     pooled = np.concatenate([blur(_votes(batch), pooling, cell) for batch in batches])
     roots = np.sqrt(pooled + opposite * np.roll(pooled, DIRECTIONS // 2, axis=1))
