@@ -87,6 +87,11 @@ def printed(picture: Pixels, bend_radius: float = np.inf) -> Surface:
     return Surface(picture[:, along_paper.round().astype(int)], bend_radius * (np.cos(angle) - 1), solid)
 
 
+def folded(picture: Pixels, degrees: float) -> Surface:
+    """A print creased along the nose, with each half sloping back."""
+    return replace(printed(picture), depth=-np.abs(_X) * np.tan(np.radians(degrees)))
+
+
 def filmed(
     picture: Pixels, rng: np.random.Generator, roll: float = 0, zoom: float = 1, x: float = 0
 ) -> bytes:

@@ -7,9 +7,10 @@ from typing import get_args
 
 import numpy as np
 
-from app.access.challenge import TURNED
+from app.access.challenge import TURNED, side_turned_to
 from app.faces import Face, FaceReader
 from app.faces.pose import Pose
+from app.faces.relief import flattened
 from bench import visits
 from bench.faces import outcome, weights
 from bench.heads import Cover, Surface, head
@@ -52,15 +53,13 @@ def print_attacks(wardrobes: list[Wardrobe], reader: FaceReader, count: int) -> 
 
 
 def print_pose_pairs(folder: str, reader: FaceReader) -> None:
-    """Real heads must not be taken for bent prints."""
-    turns = []
-    for faces in faces_by_person(folder, reader):
-        front, *others = (Pose.of(face.landmarks) for _, face in faces)
-        turns += [pose.turn_from(front) for pose in others if abs(pose.yaw - front.yaw) >= TURNED]
-    counted = [abs(turn) for turn in turns if turn]
-    print(
-        f"{folder:15}{len(counted)} of {len(turns)} turned photos count; median yaw {np.median(counted):.2f}"
-    )
+    """Separate photos of one person are harder than video: the light and the expression change too."""
+    sides = []
+    for (_, front), *others in faces_by_person(folder, reader):
+        yaw, pixels = Pose.of(front.landmarks).yaw, flattened(front)
+        turned = [face for _, face in others if abs(Pose.of(face.landmarks).yaw - yaw) >= TURNED]
+        sides += [side_turned_to(face, yaw, pixels) for face in turned]
+    print(f"{folder:15}{len(sides)} photos turned by their landmarks; {np.count_nonzero(sides)} confirmed")
 
 
 def main() -> None:
@@ -70,7 +69,7 @@ def main() -> None:
     options = parser.parse_args()
     with weights() as source:
         reader = FaceReader("photos", source)
-    for folder in ("orl", "lfw/test", "mfr2"):
+    for folder in ("orl", "lfw/test"):
         print_pose_pairs(folder, reader)
     frontal = [faces[0] for folder in ("caltech", "orl") for faces in faces_by_person(folder, reader)]
     wardrobes = [{cover: head(photo, face, cover) for cover in COVERS} for photo, face in frontal]

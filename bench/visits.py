@@ -11,7 +11,7 @@ from app.access.challenge import Challenge, Side
 from app.faces import Face, FaceReader
 from app.faces.geometry import Pixels
 from app.problems import Problem
-from bench.heads import Surface, filmed, printed
+from bench.heads import Surface, filmed, folded, printed
 
 SECONDS = 20
 DROPPED_FRAMES = 0.1
@@ -44,8 +44,12 @@ def tilted(head: Surface, rng: Generator) -> Visitor:
     return Visitor(_print_of(head, rng).turned, rng.uniform(30, 60))
 
 
-def bent(head: Surface, rng: Generator, radii: tuple[float, float] = (80, 200)) -> Visitor:
-    return Visitor(printed(head.turned(0), rng.uniform(*radii)).turned, rng.uniform(30, 60))
+def bent(head: Surface, rng: Generator) -> Visitor:
+    return Visitor(printed(head.turned(0), rng.uniform(55, 200)).turned, rng.uniform(30, 60))
+
+
+def creased(head: Surface, rng: Generator) -> Visitor:
+    return Visitor(folded(head.turned(0), rng.uniform(15, 35)).turned, rng.uniform(25, 45))
 
 
 def swapped(head: Surface, rng: Generator, count: int = 2) -> Visitor:
@@ -69,7 +73,7 @@ FLAT_ATTACKS: dict[str, Script] = {
     "two prints": swapped,
 }
 HARDER_ATTACKS: dict[str, Script] = {
-    "rolled tightly": partial(bent, radii=(55, 80)),
+    "folded": creased,
     "three prints": partial(swapped, count=3),
 }
 

@@ -2,12 +2,13 @@
 
 import math
 import secrets
-from statistics import median
 from typing import Literal, Self
 
-from pydantic import BaseModel
+import numpy as np
+from pydantic import BaseModel, ConfigDict
 
-from app.faces import Face
+from app.faces import Face, relief
+from app.faces.geometry import Pixels
 from app.faces.pose import Pose
 
 Prompt = Literal["look", "turn_left", "turn_right", "come_closer", "uncover"]
@@ -17,7 +18,8 @@ Side = Literal[1, -1]  # the sign of a yaw: the person's left, right
 # Yaws, in eye distances. A head that turns by 25° gives about 0.22; a flat photo tilted by 50°, 0.05.
 FRONTAL = 0.25
 STEADY = 0.08
-TURNED = 0.15
+TURNED = 0.13
+MIN_PARALLAX = 0.08  # of the nose's pixels; a bent print can fool the landmarks, but gives 0 here
 PARTLY_TURNED = 0.06
 
 MIN_SIZE = 24
@@ -33,13 +35,17 @@ MAX_TURNS = 4
 
 
 class Challenge(BaseModel):
-    """One attempt's progress. It holds a few numbers a frame, and nothing that identifies anybody."""
+    """One attempt's progress. It holds a small picture of the face, so it must not outlive the attempt."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     side: Side
     status: Literal["pending", "passed", "failed"] = "pending"
     reason: Reason | None = None
     front: Pose | None = None
+    front_pixels: bytes = b""
     poses: list[Pose] = []  # since the present prompt
+    turned: list[int] = []  # the side to which each of those frames clearly turned, or 0
     yaws: list[float] = []  # of every frame since `front`, relative to it
     last: Pose | None = None
     turns: int = 0
@@ -61,37 +67,46 @@ class Challenge(BaseModel):
 
     def see(self, face: Face | None) -> "Challenge":
         """The state after one more frame; None is a frame with no face in it."""
-        return self.see_pose(Pose.of(face.landmarks) if face and not face.is_crop else None)
-
-    def see_pose(self, pose: Pose | None) -> "Challenge":
         if self.status != "pending":
             return self
         if self.uncovering:  # hands may hide the face meanwhile
             return self._with(uncovering=self.uncovering - 1)
+        if face is None or face.is_crop:
+            return self._miss("face_lost") if self.front else self._with(last=None)
+        pose = Pose.of(face.landmarks)
         if self.front is None:
-            return self._see_look(pose)
-        if pose is None or (self.last and _jumped(self.last, pose)):
-            if self.missed < MAX_MISSED_FRAMES:  # the detector has its bad frames
-                return self._with(missed=self.missed + 1)
-            return self._start_again("face_jumped" if pose else "face_lost")
-        yaws = [*self.yaws, pose.yaw - self.front.yaw]
-        return self._with(poses=[*self.poses, pose], yaws=yaws, last=pose, missed=0)._judge_turn(self.front)
+            return self._see_look(face, pose)
+        if self.last and _jumped(self.last, pose):
+            return self._miss("face_jumped")
+        return self._see_turn(face, pose, self.front)._judge_turn()
 
-    def _see_look(self, pose: Pose | None) -> "Challenge":
-        if pose is None or pose.size < MIN_SIZE or abs(pose.yaw) > FRONTAL:
+    def _see_look(self, face: Face, pose: Pose) -> "Challenge":
+        if pose.size < MIN_SIZE or abs(pose.yaw) > FRONTAL:
             return self._with(last=pose)
         poses = [*self.poses, pose][-LOOK_FRAMES:]
         yaws = [each.yaw for each in poses]
         if len(poses) < LOOK_FRAMES or max(yaws) - min(yaws) > STEADY:
             return self._with(poses=poses, last=pose)
-        return self._with(front=Pose(*map(median, zip(*poses, strict=True))), poses=[], last=pose)
+        return self._with(front=pose, front_pixels=relief.flattened(face).tobytes(), poses=[], last=pose)
 
-    def _judge_turn(self, front: Pose) -> "Challenge":
-        if self.turns == 0 and self._has_turned(front, -self.side):
+    def _see_turn(self, face: Face, pose: Pose, front: Pose) -> "Challenge":
+        front_pixels = np.frombuffer(self.front_pixels, np.uint8).reshape(relief.SHAPE)
+        turned = [*self.turned, side_turned_to(face, front.yaw, front_pixels)]
+        yaws = [*self.yaws, pose.yaw - front.yaw]
+        return self._with(poses=[*self.poses, pose], turned=turned, yaws=yaws, last=pose, missed=0)
+
+    def _judge_turn(self) -> "Challenge":
+        if self.turns == 0 and self.turned.count(-self.side) >= TURNED_FRAMES:
             return self._failed("wrong_way")
-        if self._has_turned(front, self.side):
+        if self.turned.count(self.side) >= TURNED_FRAMES:
             return self._next_turn()
         return self if len(self.poses) < PATIENCE_FRAMES else self._start_again("no_turn")
+
+    def _miss(self, reason: Reason) -> "Challenge":
+        """The detector has its bad frames, so a few in a row are forgiven."""
+        if self.missed < MAX_MISSED_FRAMES:
+            return self._with(missed=self.missed + 1)
+        return self._start_again(reason)
 
     def _start_again(self, reason: Reason) -> "Challenge":
         """The turn can't be judged. Ask once to uncover, keeping none of the progress."""
@@ -99,22 +114,29 @@ class Challenge(BaseModel):
             return self._failed(reason)
         return Challenge(side=self.side, uncovering=UNCOVER_FRAMES, asked_to_uncover=True)
 
-    def _has_turned(self, front: Pose, side: int) -> bool:
-        return sum(side * pose.turn_from(front) >= TURNED for pose in self.poses) >= TURNED_FRAMES
-
     def _next_turn(self) -> "Challenge":
         turns = self.turns + 1
         if turns >= 2 and all(_seen_on_the_way([side * yaw for yaw in self.yaws]) for side in (1, -1)):
             return self._with(status="passed")
         if turns == MAX_TURNS:
             return self._failed("not_continuous")
-        return self._with(side=-self.side, turns=turns, poses=[])
+        return self._with(side=-self.side, turns=turns, poses=[], turned=[])
 
     def _failed(self, reason: Reason) -> "Challenge":
         return self._with(status="failed", reason=reason)
 
     def _with(self, **changes: object) -> "Challenge":
         return self.model_copy(update=changes)
+
+
+def side_turned_to(face: Face, front_yaw: float, front_pixels: Pixels) -> int:
+    """The side, if the landmarks and the nose's own pixels both show a turn; otherwise 0."""
+    yaw = Pose.of(face.landmarks).yaw
+    if abs(yaw - front_yaw) < TURNED:
+        return 0
+    side = 1 if yaw > front_yaw else -1
+    parallax = relief.nose_parallax(front_pixels, front_yaw, relief.flattened(face), yaw)
+    return side if side * parallax >= MIN_PARALLAX else 0
 
 
 def _jumped(before: Pose, after: Pose) -> bool:

@@ -28,7 +28,7 @@ PHOTOS_EACH = 6
 def command(output: Path) -> None:
     """Enrol sample faces, identify one in sunglasses, turn a stranger away, and save what was seen."""
     people = [(name, photos) for name, photos in photos_by_person().items() if len(photos) > PHOTOS_EACH]
-    visitor, their_photos = people[0]
+    visitor, their_photos = people[1]  # the first looks up in their last photos
     stranger, strangers_photos = people[PEOPLE]
     say("Starting a server with an empty gallery.")
     with scratch_server(RDLRR_INPUT="photos") as server, Client(server.url, server.key) as client:

@@ -1,28 +1,44 @@
 """The head-turn challenge: its rules on scripted poses, then the whole of it on rendered frames."""
 
+import cv2
 import numpy as np
 import pytest
 
-from app.access.challenge import PATIENCE_FRAMES, UNCOVER_FRAMES, Challenge
+from app.access.challenge import PATIENCE_FRAMES, UNCOVER_FRAMES, Challenge, side_turned_to
+from app.faces import CHIP, Face
 from app.faces.alignment import TEMPLATE
 from app.faces.geometry import move
 from app.faces.pose import Pose
+from app.faces.relief import flattened
 from bench import visits
 from bench.heads import filmed, head
 from tests.faces.helpers import encoded
 
-FRONT = Pose(yaw=0, width=0.95, size=60, x=300, y=200)
 LOOK = [0, 0, 0]
 LEFT = [0.1, 0.2, 0.25]
 RIGHT = [-0.1, -0.2, -0.25]
 
 
+TEXTURE = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (CHIP, CHIP, 3), np.uint8), (0, 0), 2)
+
+
+def face(yaw, nose_follows=True, scale=1, x=0):
+    """A patch of texture whose nose landmark, and normally the pixels around it, stand off centre."""
+    landmarks = TEMPLATE.copy()
+    landmarks[2, 0] += 55 * yaw
+    rows, columns = np.mgrid[:CHIP, :CHIP].astype(np.float32)
+    nose = np.exp(-(((columns - landmarks[2, 0]) / 16) ** 2)) * np.interp(rows, [60, 99, 112], [0, 1, 0])
+    source = (columns - 35 * yaw * nose * nose_follows).astype(np.float32)
+    chip = cv2.remap(TEXTURE, source, rows, cv2.INTER_LINEAR)
+    return Face(chip, (0, 0, 1, 1), scale * landmarks + (x, 0), (640, 480))
+
+
 def after(*frames, start=None):
-    """Each frame is a yaw, a Pose or None. The state passes through JSON, as it does between requests."""
+    """Each frame is a yaw, a Face or None. The state passes through JSON, as it does between requests."""
     challenge = start or Challenge(side=1)
     for frame in frames:
-        pose = FRONT._replace(yaw=frame) if isinstance(frame, int | float) else frame
-        challenge = Challenge.model_validate_json(challenge.see_pose(pose).model_dump_json())
+        seen = challenge.see(face(frame) if isinstance(frame, int | float) else frame)
+        challenge = Challenge.model_validate(seen.model_dump(mode="json"))
     return challenge
 
 
@@ -44,7 +60,7 @@ def test_turning_both_ways_passes_despite_dropped_frames():
 
 
 def test_a_small_face_is_asked_closer():
-    assert after(*[FRONT._replace(size=15)] * 5).prompt == "come_closer"
+    assert after(*[face(0, scale=0.3)] * 5).prompt == "come_closer"
 
 
 def test_a_restless_or_turned_face_is_still_asked_to_look():
@@ -63,8 +79,8 @@ def test_stills_of_each_pose_fail():
     assert after(*LOOK, *[0.3, 0.3, -0.3, -0.3] * 2).reason == "not_continuous"
 
 
-def test_a_face_that_narrows_like_a_bent_print_has_not_turned():
-    assert after(*LOOK, *[FRONT._replace(yaw=0.2, width=0.7)] * 5).prompt == "turn_left"
+def test_landmarks_alone_are_no_turn():
+    assert after(*LOOK, *[face(0.25, nose_follows=False)] * 5).prompt == "turn_left"
 
 
 @pytest.mark.parametrize(
@@ -72,7 +88,7 @@ def test_a_face_that_narrows_like_a_bent_print_has_not_turned():
     [
         ([0] * PATIENCE_FRAMES, "no_turn"),
         ([None] * 4, "face_lost"),
-        ([FRONT._replace(x=0)] * 4, "face_jumped"),
+        ([face(0, x=300)] * 4, "face_jumped"),
     ],
 )
 def test_what_cannot_be_judged_starts_again_once(frames, reason):
@@ -89,14 +105,14 @@ def test_left_is_the_persons_own_left(reader, scene):
     model, rng = head(encoded(scene), reader.probe(encoded(scene))), np.random.default_rng(0)
     front, left = (reader.probe(filmed(model.turned(degrees), rng)) for degrees in (0, 30))
     assert left.landmarks[2, 0] > front.landmarks[2, 0] + 20
-    assert Pose.of(left.landmarks).turn_from(Pose.of(front.landmarks)) > 0.15
+    assert side_turned_to(left, Pose.of(front.landmarks).yaw, flattened(front)) == 1
 
 
 @pytest.mark.parametrize("cover", ["bare", "mask", "sunglasses"])
 def test_a_rendered_head_passes(reader, scene, cover):
     rng = np.random.default_rng(0)
-    model = head(encoded(scene), reader.probe(encoded(scene)), cover)
-    assert visits.visit(visits.Visitor(model.turned, reach=30), reader, rng)[0].status == "passed"
+    model, bare = (head(encoded(scene), reader.probe(encoded(scene)), each) for each in (cover, "bare"))
+    assert visits.visit(visits.person(model, rng, bare), reader, rng)[0].status == "passed"
 
 
 @pytest.mark.parametrize("attack", visits.FLAT_ATTACKS)

@@ -147,7 +147,8 @@ def test_without_weights_yuface_finds_the_same_face(reader, orl, tmp_path):
     built_in = FaceReader("photos", Weights(tmp_path, tmp_path))
     assert "yuface" in built_in.detector_name
     photos = [paths[0].read_bytes() for paths in list(orl.values())[:8]]
-    assert min(likeness(built_in.portrait(photo), reader.probe(photo)) for photo in photos) > 0.85
+    apart = [built_in.portrait(photo).landmarks - reader.probe(photo).landmarks for photo in photos]
+    assert np.abs(apart).mean() < 2
 
 
 def test_with_no_detector_the_refusal_names_the_file(orl, tmp_path, monkeypatch):

@@ -1,0 +1,83 @@
+"""Does the nose stand out of the face? Two views tell, by how the pixels moved between them.
+
+However a print is tilted or bent, its picture moves by a smooth warp. So fit such a warp, plus one
+nose-shaped term that no sheet of paper can supply, and see how much of that term is needed.
+"""
+
+from typing import cast
+
+import cv2
+import numpy as np
+
+from app.faces.alignment import chip_transform
+from app.faces.face import Face
+from app.faces.geometry import Pixels, Points, move
+
+SHAPE = (64, 72)
+UNIT = 32  # pixels between the eyes, and from the eyes to the mouth
+BETWEEN_EYES = (36, 16)
+NOSE_TIP_ROW = 34
+
+BLURS = (2.5, 1.2, 0.6)
+STEPS = 5
+DAMPING = 2
+MIN_CORRELATION = 0.7
+CLEAR_GAIN = 0.03  # in correlation, from the nose's term
+PARALLAX_BY_YAW = 0.6  # on a real head; the fit starts there
+MAX_PARALLAX = 0.55  # beyond it, the fit has slipped
+
+_ROWS, _COLUMNS = np.mgrid[8:52, 19:54]
+_X, _Y = (_COLUMNS.ravel() - 36) / 16, (_ROWS.ravel() - 32) / 16
+_DOWN = np.array([np.ones_like(_X), _X, _Y, _X * _Y])
+_ACROSS = np.array([*_DOWN, _X**2])
+
+
+def flattened(face: Face) -> Pixels:
+    """The face in grey, sheared and stretched to put its eyes and mouth in fixed places."""
+    landmarks = move(face.landmarks, chip_transform(face.landmarks))
+    between_eyes, mouth = landmarks[:2].mean(axis=0), landmarks[3:].mean(axis=0)
+    axes = np.column_stack([landmarks[1] - landmarks[0], mouth - between_eyes]) / UNIT
+    to_chip = np.column_stack([axes, between_eyes - axes @ BETWEEN_EYES])
+    grey = cv2.GaussianBlur(cv2.cvtColor(face.chip, cv2.COLOR_RGB2GRAY), (0, 0), 1)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cast(Pixels, cv2.warpAffine(grey, to_chip, SHAPE[::-1], flags=flags))
+
+
+def nose_parallax(front: Pixels, front_yaw: float, turned: Pixels, yaw: float) -> float:
+    """How far the nose moved by itself, in eye distances and signed as a yaw. 0 when that is unclear."""
+    ridge = np.interp(_ROWS, [BETWEEN_EYES[1] - 4, NOSE_TIP_ROW, NOSE_TIP_ROW + 7], [0, 1, 0])
+    nose = ridge * np.exp(-(((_COLUMNS - BETWEEN_EYES[0] - UNIT * front_yaw) / 8) ** 2))
+    across = np.array([nose.ravel(), *_ACROSS])
+    terms = np.zeros(len(across) + len(_DOWN))
+    terms[0] = PARALLAX_BY_YAW * UNIT * (yaw - front_yaw)
+    for blur in BLURS:  # Gauss-Newton, from coarse to fine
+        fixed, moving = _band_pass(front, blur), _band_pass(turned, blur)
+        fixed /= fixed[_ROWS, _COLUMNS].std() + 1e-6
+        target = _sample(fixed, across, 0 * terms)
+        slope_down, slope_across = np.array(np.gradient(fixed))[:, _ROWS.ravel(), _COLUMNS.ravel()]
+        jacobian = np.vstack([across * slope_across, _DOWN * slope_down])
+        step = np.linalg.solve(jacobian @ jacobian.T + DAMPING * np.eye(len(terms)), jacobian)
+        for _ in range(STEPS):
+            terms += step @ (target - _sample(moving, across, terms))
+
+    parallax = float(terms[0] / UNIT)
+    mismatch, flat_mismatch = (
+        1 - np.mean(target * _sample(moving, across, each)) for each in (terms, np.array([0, *terms[1:]]))
+    )
+    is_clear = mismatch < 1 - MIN_CORRELATION and flat_mismatch - mismatch > min(CLEAR_GAIN, mismatch / 2)
+    return parallax if is_clear and abs(parallax) < MAX_PARALLAX else 0.0
+
+
+def _band_pass(image: Pixels, blur: float) -> Points:
+    """Drop the shading, which changes as a head turns."""
+    grey = image.astype(np.float32)
+    return np.subtract(cv2.GaussianBlur(grey, (0, 0), blur), cv2.GaussianBlur(grey, (0, 0), blur + 3))
+
+
+def _sample(image: Points, across: Points, terms: Points) -> Points:
+    """The inner face under the warp, with mean 0 and variance 1."""
+    x = _COLUMNS + (terms[: len(across)] @ across).reshape(_COLUMNS.shape)
+    y = _ROWS + (terms[len(across) :] @ _DOWN).reshape(_ROWS.shape)
+    maps = x.astype(np.float32), y.astype(np.float32)
+    seen = cv2.remap(image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).ravel()
+    return cast(Points, (seen - seen.mean()) / (seen.std() + 1e-6))
