@@ -1,5 +1,7 @@
 """Wiring: from settings to a database, a gallery and the application that serves them."""
 
+import gc
+
 from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
 
@@ -26,8 +28,16 @@ def create_app(settings: Settings, gallery: Gallery) -> FastAPI:
     return create_api(Site(settings, gallery))
 
 
+def lasting_app(settings: Settings, gallery: Gallery) -> FastAPI:
+    """The application of a process that does nothing else."""
+    app = create_app(settings, gallery)
+    gallery.live.latest()
+    gc.freeze()  # or every full collection would walk the libraries and the gallery while doors wait
+    return app
+
+
 def worker() -> FastAPI:
     """One of the processes of `rdlrr serve --workers N`."""
     settings = Settings.load()
     configure_logs(settings.log_level)
-    return create_app(settings, open_gallery(settings))
+    return lasting_app(settings, open_gallery(settings))

@@ -121,7 +121,7 @@ class Locks:
                     try:
                         response = await self._client.send(request, stream=True)
                         await response.aclose()
-                    except httpx.HTTPError as error:
+                    except (httpx.HTTPError, UnicodeError) as error:  # the resolver refuses odd names
                         failure = f"The lock could not be reached ({type(error).__name__})."
                     else:
                         if response.is_success:

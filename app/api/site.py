@@ -52,7 +52,6 @@ class Site:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self.gallery.live.latest()
         for chore in self._chores:
             chore.start()
         try:

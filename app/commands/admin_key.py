@@ -5,6 +5,7 @@ from contextlib import closing
 import click
 
 from app.access.keys import issue
+from app.logs import configure_logs
 from app.problems import Problem
 from app.settings import Settings
 from app.store import groups
@@ -16,6 +17,7 @@ from app.store.setup import migrate, open_database
 def command() -> None:
     """Print a new admin key. Run it with the server's settings; the server may be running."""
     settings = Settings.load()
+    configure_logs(settings.log_level)
     with closing(open_database(settings.database)) as database:
         migrate(database)
         if database.first(groups.HEAD) is None:

@@ -6,7 +6,7 @@ import uvicorn
 from app.access.keys import ensure_admin
 from app.gallery.adoption import adopt
 from app.logs import configure_logs
-from app.main import create_app, open_gallery
+from app.main import lasting_app, open_gallery
 from app.settings import Settings
 
 DRAIN_SECONDS = 8  # within the ten that Docker allows
@@ -38,7 +38,7 @@ def command(host: str, port: int, workers: int) -> None:
     if workers > 1:
         gallery.database.close()
     uvicorn.run(
-        "app.main:worker" if workers > 1 else create_app(settings, gallery),
+        "app.main:worker" if workers > 1 else lasting_app(settings, gallery),
         factory=workers > 1,
         host=host,
         port=port,

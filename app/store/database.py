@@ -5,12 +5,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+import structlog
 from sqlalchemy import Connection, Engine, Executable, exc
 
 from app.problems import Problem
 from app.store.tables import Record
 
 PATIENCE_SECONDS = 10
+
+log = structlog.get_logger(__name__)
 
 
 def unavailable() -> Problem:
@@ -35,11 +38,10 @@ class Database(ABC):
             with self.engine.connect() as connection:
                 yield connection
         except exc.DBAPIError as error:
-            if self._is_full(error):
-                raise disk_full() from error
-            if isinstance(error, exc.OperationalError) or error.connection_invalidated:
-                raise unavailable() from error
-            raise
+            if not (isinstance(error, exc.OperationalError) or error.connection_invalidated):
+                raise
+            log.warning("the database failed", cause=str(error.orig))
+            raise (disk_full() if self._is_full(error) else unavailable()) from error
         except exc.TimeoutError as error:
             raise unavailable() from error
 

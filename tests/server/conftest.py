@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import pytest
+import structlog.testing
 import uvicorn
 
 from app.access.keys import ensure_admin
@@ -37,6 +38,14 @@ class Running:
             self.admin.post("/keys", json={"name": role, "role": role, **fields}).json()["key"]
         )
 
+    def door(self, **fields):
+        """A new door with no challenge, and its kiosk."""
+        door = self.admin.post("/doors", json={"name": "Front", "challenge": False, **fields})
+        return door.raise_for_status().json(), self.holder_of("kiosk", door_id=door.json()["id"])
+
+    def last_attempt(self):
+        return self.admin.get("/audit?action=attempt&limit=1").json()["items"][0]
+
     def stop(self):
         self.stack.close()
 
@@ -61,7 +70,7 @@ def settings(url, tmp_path):
 def start(settings, monkeypatch):
     """Starts one more replica on the test's database, with these settings changed."""
     monkeypatch.setattr(training, "QUIET", timedelta(0))
-    with ExitStack() as everything:
+    with structlog.testing.capture_logs(), ExitStack() as everything:
 
         def start(**changes):
             stack = everything.enter_context(ExitStack())

@@ -1,14 +1,15 @@
 """`rdlrr serve` and `rdlrr admin-key` as real processes."""
 
 import json
+import os
 import re
 import signal
 import stat
+import subprocess
+import sys
 
 import pytest
-from click.testing import CliRunner
 
-from app.commands import admin_key
 from app.problems import Problem
 from app.settings import Settings
 from tests.support.server import Api, running_server
@@ -36,7 +37,9 @@ def test_the_first_start_shows_a_key_once_and_logs_name_nobody(tmp_path, people)
 
     with running_server("--workers", "2", **env) as second:
         assert "rdlrr_" not in second.log.read_text()
-        spare = CliRunner(env=env).invoke(admin_key.command).stdout.strip()
+        spare = subprocess.check_output(
+            [sys.executable, "-m", "app.cli", "admin-key"], env=os.environ | env, text=True
+        ).strip()
         for secret in (key, spare):
             with Api(second.url, secret) as admin:
                 assert admin.identify(people[0][0]).json()["subject"] == "Wilhelmina"

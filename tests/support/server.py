@@ -68,6 +68,13 @@ class Api(httpx.Client):
     def frame(self, attempt_id, photo):
         return self.post(f"/attempts/{attempt_id}/frames", files={"image": _bytes(photo)})
 
+    def attempt(self, photos, **fields):
+        """A new attempt as it stands after these frames."""
+        attempt = self.post("/attempts", json=fields).raise_for_status().json()
+        for photo in photos:
+            attempt = self.frame(attempt["id"], photo).raise_for_status().json()
+        return attempt
+
     def settled(self):
         """/model, once it is no longer training."""
         return eventually(lambda: (model := self.get("/model").json())["state"] != "training" and model)

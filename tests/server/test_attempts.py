@@ -1,0 +1,174 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pytest
+from sqlalchemy import select
+
+from app.access import attempts
+from app.access.challenge import Challenge
+from app.access.rules import DAYS, Hours
+from app.gallery.gallery import Gallery
+from app.recognition import ATTEMPT_FRAMES, Finding
+from app.store import tables
+from bench.heads import filmed, head
+from tests.support.server import eventually, on_sqlite_only, refusal
+
+
+@pytest.fixture
+def frames(ada, people):
+    return [people[0][0]] * ATTEMPT_FRAMES
+
+
+@pytest.fixture
+def stranger(people):
+    return [people[5][0]] * ATTEMPT_FRAMES
+
+
+def test_an_attempt_crosses_replicas_is_used_once_and_leaves_no_evidence(start, server, frames):
+    door, kiosk = server.door()
+    elsewhere = start().client(kiosk.headers["authorization"].split()[1])
+    attempt = kiosk.attempt(frames[1:])
+    assert (attempt["outcome"], attempt["prompt"], attempt["subject"]) == ("pending", "look", None)
+    assert refusal(server.holder_of("kiosk").frame(attempt["id"], frames[0])) == (404, "attempt_not_found")
+
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda k: k.frame(attempt["id"], frames[0]), [kiosk, elsewhere] * 2))
+
+    assert sorted(answer.status_code for answer in answers) == [200, 409, 409, 409]
+    granted = next(answer.json() for answer in answers if answer.is_success)
+    assert (granted["outcome"], granted["display_name"], granted["lock"]) == (
+        "granted",
+        "Ada Lovelace",
+        "none",
+    )
+    [event] = server.admin.get("/audit?action=attempt").json()["items"]
+    assert (event["outcome"], event["subject"], event["door_id"]) == ("granted", "ada", door["id"])
+    with server.site.database.connect() as connection:
+        assert connection.scalars(select(tables.attempts.c.evidence)).all() == [None]
+
+
+def test_whatever_changes_during_an_attempt_is_checked_at_the_grant(start, ada, frames):
+    server = start(cooldown_seconds=0)
+    admin, person = server.admin, f"/subjects/{ada['subject_id']}"
+    other_day = [
+        {"days": [DAYS[datetime.now(ZoneInfo("UTC")).weekday() - 3]], "start": "00:00", "end": "24:00"}
+    ]
+
+    def reason_after(path, changes):
+        door, kiosk = server.door()
+        attempt = kiosk.attempt(frames[1:])
+        admin.request("PATCH" if changes else "DELETE", path or f"/doors/{door['id']}", json=changes)
+        answer = kiosk.frame(attempt["id"], frames[0]).json()
+        assert (answer["outcome"], answer["subject"], "reason" in answer) == ("denied", None, False)
+        return server.last_attempt()["reason"]
+
+    assert reason_after(None, {"groups": ["lab"]}) == "not_in_group"
+    assert reason_after(None, {"hours": other_day}) == "outside_hours"
+    assert reason_after(None, {"challenge": True}) == reason_after(None, {"badge": True}) == "door_changed"
+    assert reason_after(person, {"expires_at": "2020-01-01T00:00:00Z"}) == "expired"
+    assert reason_after(person, {"suspended": True}) == "suspended"
+    assert reason_after(person, None) == "empty_gallery"
+
+
+@pytest.mark.parametrize("reason", ["erased", "key_revoked"])
+def test_an_erasure_or_revocation_during_the_last_frame_stops_the_grant(
+    server, ada, frames, monkeypatch, reason
+):
+    (_, kiosk), identify = server.door(), Gallery.identify
+    attempt = kiosk.attempt(frames[1:])
+    path = (
+        f"/subjects/{ada['subject_id']}" if reason == "erased" else f"/keys/{kiosk.get('/me').json()['id']}"
+    )
+    monkeypatch.setattr(
+        Gallery, "identify", lambda *a, **k: (identify(*a, **k), server.admin.delete(path))[0]
+    )
+    assert kiosk.frame(attempt["id"], frames[0]).json()["outcome"] == "denied"
+    assert server.last_attempt()["reason"] == reason
+
+
+@on_sqlite_only
+def test_groups_and_hours_admit_in_the_sites_time_zone(start, ada, frames):
+    zone = ZoneInfo("Asia/Tokyo")
+    server, local = start(time_zone=zone), datetime.now(zone)
+    start_at, end_at = (f"{local + timedelta(hours=shift):%H:%M}" for shift in (-1, 1))
+    _, kiosk = server.door(groups=["Lab"], hours=[{"days": DAYS, "start": start_at, "end": end_at}])
+    server.admin.patch(f"/subjects/{ada['subject_id']}", json={"groups": ["lab", "staff"]})
+    assert kiosk.attempt(frames)["outcome"] == "granted"
+
+
+@pytest.mark.parametrize(
+    ("day", "clock", "admitted"),
+    [(4, "21:59", False), (4, "22:00", True), (5, "05:59", True), (5, "06:00", False), (4, "05:00", False)],
+)
+def test_a_night_shift_belongs_to_the_day_on_which_it_starts(day, clock, admitted):
+    moment = datetime.fromisoformat(f"2024-01-01T{clock}Z") + timedelta(days=day)  # from a Monday
+    assert Hours(days=["fri"], start="22:00", end="06:00").include(moment) == admitted
+
+
+@on_sqlite_only
+def test_a_badge_door_wants_the_badge_and_its_owners_face(server, admin, frames, people):
+    admin.enroll("bob", people[1][:3], force=True)
+    _, kiosk = server.door(badge=True)
+    assert refusal(kiosk.post("/attempts")) == (422, "badge_required")
+    assert kiosk.attempt(frames, badge="bob")["outcome"] == "denied"
+    assert kiosk.attempt(frames[1:], badge="nobody")["outcome"] == "pending"
+    assert kiosk.attempt(frames, badge="nobody")["outcome"] == "denied"
+    assert (server.last_attempt()["reason"], server.last_attempt()["subject_id"]) == ("unknown_badge", None)
+    assert kiosk.attempt(frames, badge="ADA")["outcome"] == "granted"
+
+
+def test_denials_in_a_row_pause_that_door_alone(start, frames, stranger):
+    server = start(cooldown_after=2)
+    (_, kiosk), (_, other) = server.door(), server.door()
+    outcomes = [kiosk.attempt(shown)["outcome"] for shown in (stranger, frames, stranger)]
+    opened_earlier = kiosk.attempt(frames[1:])
+    kiosk.delete(f"/attempts/{kiosk.attempt(stranger[:1])['id']}")
+
+    assert outcomes == ["denied", "granted", "denied"]
+    assert refusal(paused := kiosk.post("/attempts")) == (429, "cooldown")
+    assert 0 < int(paused.headers["retry-after"]) <= 15
+    assert kiosk.frame(opened_earlier["id"], frames[0]).json()["outcome"] == "denied"
+    assert other.attempt(frames)["outcome"] == "granted"
+
+
+def test_an_attempt_runs_out_and_is_recorded_only_if_it_saw_a_face(server, admin, frames, monkeypatch):
+    _, kiosk = server.door()
+    idle, visited = kiosk.attempt([]), kiosk.attempt(frames[1:])
+    later = attempts.now() + attempts.LIFETIME
+    monkeypatch.setattr(attempts, "now", lambda: later)
+
+    [event] = eventually(lambda: admin.get("/audit?action=attempt").json()["items"])
+    assert (event["target_id"], event["reason"]) == (visited["id"], "timed_out")
+    assert [kiosk.frame(a["id"], frames[0]).json()["outcome"] for a in (idle, visited)] == ["denied"] * 2
+    assert len(admin.get("/audit?action=attempt").json()["items"]) == 1
+    later += attempts.KEPT
+    eventually(lambda: kiosk.frame(idle["id"], frames[0]).status_code == 404)
+
+
+@on_sqlite_only
+def test_the_challenge_admits_only_a_known_face_that_stays_the_same(start, model_dir, people, monkeypatch):
+    monkeypatch.setattr(Challenge, "draw", lambda: Challenge(side=1))
+    server, rng = start(input="photos", model_dir=model_dir), np.random.default_rng(0)
+    reader = server.site.gallery.reader
+    photos = [people[number][0].read_bytes() for number in (0, 5)]
+    ada, eve = (head(photo, reader.probe(photo)) for photo in photos)
+    server.admin.enroll(
+        "ada", [filmed(ada.turned(degrees), rng) for degrees in (0, -8, 8)]
+    ).raise_for_status()
+    kiosk = server.holder_of("kiosk")
+
+    def visit(visitor):
+        attempt, degrees, prompts = kiosk.attempt([]), 0, set()
+        while attempt["outcome"] == "pending":
+            prompts.add(prompt := attempt["prompt"])
+            degrees += np.clip({"turn_left": 35, "turn_right": -35}.get(prompt, 0) - degrees, -8, 8)
+            attempt = kiosk.frame(attempt["id"], filmed(visitor.turned(degrees), rng)).json()
+        assert {"turn_left", "turn_right"} <= prompts  # nobody is told before the end
+        return attempt["outcome"], server.last_attempt()["reason"]
+
+    assert visit(ada) == ("granted", None)
+    assert visit(eve) == ("denied", "below_threshold")
+    monkeypatch.setattr(Finding, "resembles", lambda *_: False)
+    assert visit(ada) == ("denied", "face_changed")
