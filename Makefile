@@ -1,0 +1,46 @@
+# Needs only Python 3.11 or later. Everything is installed in .venv, at the versions in requirements.lock.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+
+.PHONY: run demo test lint dev lock
+
+run: .venv/.run
+	$(BIN)/rdlrr serve $(ARGS)
+
+demo: .venv/.run
+	$(BIN)/rdlrr demo
+
+test: .venv/.test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+dev: .venv/.dev
+
+lock: .venv/.run
+	$(INSTALL) uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra dev pyproject.toml --output-file requirements.lock $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml requirements.lock | $(BIN)/python
+	@echo "Installing rdlrr in .venv ..."
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.test: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[test]'
+	@touch $@
+
+# face_recognition, the benchmarks' peer, would compile dlib if it chose its own dependencies.
+.venv/.dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	$(INSTALL) --no-deps face_recognition==1.3.0 'setuptools<80'
+	@touch $@
