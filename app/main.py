@@ -12,6 +12,7 @@ from app.gallery.gallery import Gallery
 from app.logs import configure_logs
 from app.settings import Settings
 from app.store.setup import migrate, open_database
+from app.web.pages import with_pages
 
 
 def open_gallery(settings: Settings) -> Gallery:
@@ -25,7 +26,7 @@ def open_gallery(settings: Settings) -> Gallery:
 
 
 def create_app(settings: Settings, gallery: Gallery) -> FastAPI:
-    return create_api(Site(settings, gallery))
+    return with_pages(create_api(Site(settings, gallery)))
 
 
 def lasting_app(settings: Settings, gallery: Gallery) -> FastAPI:

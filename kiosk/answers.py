@@ -143,6 +143,7 @@ class Caller(TypedDict):
     name: str
     role: Role
     door: OwnDoor | None
+    time_zone: str
 
 
 class Opening(TypedDict):

@@ -48,6 +48,7 @@ class Me(BaseModel):
     name: str
     role: Role
     door: OwnDoor | None
+    time_zone: str = Field(description="In which doors' hours are read")
 
 
 @router.get("/me")
@@ -84,4 +85,5 @@ def describe_caller(call: Call) -> Me:
     if caller.door_id:
         with call.site.database.connect() as connection:
             door = OwnDoor.model_validate(doors.get(connection, caller.door_id))
-    return Me(id=caller.key_id, name=caller.name, role=caller.role, door=door)
+    time_zone = call.site.settings.time_zone.key
+    return Me(id=caller.key_id, name=caller.name, role=caller.role, door=door, time_zone=time_zone)

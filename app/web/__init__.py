@@ -1,0 +1,1 @@
+"""The console and the kiosk: static pages that use the public API."""

@@ -1,0 +1,77 @@
+// Signing in. The key stays with this tab, unless its holder asks the device to remember it.
+
+import { Api, Problem } from "../shared/api.js";
+import { fill, h } from "./dom.js";
+import { checkbox, choice, field, form } from "./forms.js";
+
+const STORED = "rdlrr.console-key";
+const FAREWELL = "rdlrr.farewell";
+const LINK = "#key=";
+
+export function signInLink(key) {
+  return `${location.origin}${location.pathname}${LINK}${key}`;
+}
+
+export function isSignInLink() {
+  return location.hash.startsWith(LINK);
+}
+
+/** Resolves with `{ api, me, isAdmin }`, after asking for a key if need be. */
+export async function signIn(root) {
+  let complaint = sessionStorage.getItem(FAREWELL);
+  sessionStorage.removeItem(FAREWELL);
+  if (isSignInLink()) {
+    sessionStorage.setItem(STORED, location.hash.slice(LINK.length));
+    history.replaceState(null, "", location.pathname);
+  }
+  const key = sessionStorage.getItem(STORED) ?? localStorage.getItem(STORED);
+  try {
+    if (key) return await open(key);
+  } catch (problem) {
+    complaint = problem.message;
+  }
+  return askForKey(root, complaint);
+}
+
+/** Reloading leaves nothing of the session in the page. */
+export function signOut(farewell = "") {
+  forget();
+  sessionStorage.setItem(FAREWELL, farewell);
+  history.replaceState(null, "", location.pathname);
+  location.reload();
+}
+
+function forget() {
+  for (const storage of [sessionStorage, localStorage]) storage.removeItem(STORED);
+}
+
+async function open(key) {
+  const me = await new Api(key).get("me");
+  if (me.role === "kiosk") {
+    throw new Problem({ code: "forbidden", detail: "This is a kiosk's key. Use an admin or enroller key." });
+  }
+  const api = new Api(key, { onInvalidKey: () => signOut("Your key was revoked. Sign in with another.") });
+  return { api, me, isAdmin: me.role === "admin" };
+}
+
+function askForKey(root, complaint) {
+  return new Promise((resolve) => {
+    const key = h("input", { type: "password", required: true, autocomplete: "current-password" });
+    const remember = checkbox(false);
+    const onSubmit = async () => {
+      const session = await open(key.value.trim());
+      forget();
+      (remember.checked ? localStorage : sessionStorage).setItem(STORED, key.value.trim());
+      resolve(session);
+    };
+    const hint = ["The server showed one at its first start. ", h("code", {}, "rdlrr admin-key"), " makes another."];
+    fill(root, h("main", { class: "gate" },
+      form({ submit: "Sign in", onSubmit },
+        h("img", { src: "assets/icon.svg", alt: "", width: 56, height: 56 }),
+        h("h1", {}, "Sign in to rdlrr"),
+        field("Admin or enroller key", key, hint),
+        choice("Stay signed in on this device", remember))));
+    root.querySelector(".error").textContent = complaint;
+    key.focus();
+  });
+}

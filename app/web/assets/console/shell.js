@@ -1,0 +1,41 @@
+// What surrounds every view: navigation, who is signed in, and warnings about the server.
+
+import { icon } from "../shared/icons.js";
+import { fill, h } from "./dom.js";
+import { button, caption, notice, tag } from "./parts.js";
+import { signOut } from "./session.js";
+import { STATES } from "./status.js";
+import { capitalised } from "./words.js";
+
+export function shell({ me, status }, sections, main) {
+  const state = h("a", { class: "state", href: "#/model" });
+  const warnings = h("div", { class: "warnings stack", role: "status" });
+  status.watch(() => {
+    fill(state, status.problem ? tag("Offline", "bad") : tag(...STATES[status.model.state]));
+    fill(warnings, warningsAbout(status));
+  });
+  return h("div", { class: "shell" },
+    h("header", { class: "side" },
+      h("a", { class: "brand", href: "#/" }, h("img", { src: "assets/icon.svg", alt: "", width: 30, height: 30 }), "rdlrr"),
+      state,
+      h("nav", { "aria-label": "Sections" },
+        sections.map(({ path, label, symbol }) => h("a", { href: `#/${path}` }, icon(symbol), label))),
+      h("div", { class: "account" },
+        caption(me.name, capitalised(me.role)),
+        button("", () => signOut(), { symbol: "leave", class: "quiet", "aria-label": "Sign out", title: "Sign out" }))),
+    h("div", { class: "content" }, warnings, main));
+}
+
+export function markCurrent(path) {
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#/${path}` ? "page" : null;
+  }
+}
+
+function warningsAbout({ problem, model }) {
+  if (problem) return notice("bad", "Reconnecting", h("p", {}, problem.message));
+  return model.weights.filter((file) => !file.present).map((file) =>
+    notice("warn", `The ${file.purpose} weights are missing`,
+      h("p", {}, model.detector ? "Faces are still recognised, but less well." : "No face can be found in a photo."),
+      h("details", {}, h("summary", {}, "How to add them"), `${file.advice} Then restart the server.`)));
+}

@@ -1,0 +1,90 @@
+// The audit log, followed live.
+
+import { download, fill, h } from "../dom.js";
+import { select } from "../forms.js";
+import { button, empty, page, tag } from "../parts.js";
+import { complain, poll } from "../tasks.js";
+import { nameOf } from "../words.js";
+import { eventLine } from "./event-line.js";
+
+const PAGE = 50;
+const MAX_LIVE = 1000; // lines that a page left open may gather
+const REFRESH_MS = 1500;
+const KINDS = {
+  "": "All events",
+  attempt: "Door attempts",
+  lock: "Lock calls",
+  open_door: "Remote openings",
+  identify: "Identifications",
+  enroll: "Enrolments",
+  erase_subject: "Erasures",
+};
+
+export async function events({ api, status, argument, signal }) {
+  const [doors, person] = await Promise.all([api.all("doors"), argument && api.get(`subjects/${argument}`)]);
+  const onchange = () => restart().catch(complain);
+  const kind = select(KINDS, { "aria-label": "Kind of event", onchange });
+  const door = select({ "": "All doors", ...Object.fromEntries(doors.map(({ id, name }) => [id, name])) }, { "aria-label": "Door", onchange });
+  const list = h("ul", { class: "lines" });
+  const nothing = empty("events", "No events yet", "They appear here as they happen.");
+  const more = button("Show older", older, { class: "more" });
+  const live = h("span");
+  const filter = () => ({ action: kind.value, door_id: door.value, subject_id: argument });
+  let feed; // replaced whenever the list starts afresh, which outdates the requests under way
+
+  function linesFor(events) {
+    const fresh = events.filter((event) => !feed.ids.has(event.id));
+    fresh.forEach((event) => feed.ids.add(event.id));
+    nothing.hidden = feed.ids.size > 0;
+    return fresh.map(eventLine);
+  }
+
+  async function ask(after) {
+    const asked = feed;
+    const found = await api.get("audit", { ...filter(), limit: PAGE, after });
+    return asked === feed ? found : null;
+  }
+
+  function begin(found) {
+    feed = { ids: new Set(), next: found.next, gathered: 0 };
+    fill(list, linesFor(found.items));
+    more.hidden = !found.next;
+  }
+
+  async function restart() {
+    feed = { ids: new Set(), gathered: Infinity };
+    await newer();
+  }
+
+  async function newer() {
+    const found = await ask();
+    if (!found) return;
+    const hasGap = found.next && !found.items.some((event) => feed.ids.has(event.id));
+    if (hasGap || feed.gathered > MAX_LIVE) return begin(found);
+    const lines = linesFor(found.items);
+    lines.forEach((line) => line.classList.add("fresh"));
+    feed.gathered += lines.length;
+    list.prepend(...lines);
+  }
+
+  async function older() {
+    const found = await ask(feed.next);
+    if (!found) return;
+    list.append(...linesFor(found.items));
+    feed.next = found.next;
+    more.hidden = !found.next;
+  }
+
+  await restart();
+  poll(REFRESH_MS, signal, newer);
+  status.watch(() => fill(live, status.problem ? tag("Paused", "warn") : tag("Live", "good")), signal);
+  const save = async () => download(await api.get("audit.csv", filter()), "audit.csv");
+  return page(
+    {
+      title: "Events",
+      lead: person ? `Only those of ${nameOf(person)}.` : "Every decision and change. Only admins see why somebody was denied.",
+      back: person && { href: `#/person/${argument}`, label: "Back" },
+      actions: button("Export CSV", save, { symbol: "download" }),
+    },
+    h("section", { class: "card flush" }, h("header", { class: "filters" }, kind, door, live), list, nothing, more));
+}
