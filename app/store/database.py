@@ -83,4 +83,8 @@ class Database(ABC):
         """Remove what deleted rows left behind. False if it must be tried again later."""
 
     @abstractmethod
+    def empty_log(self) -> bool:
+        """Drop the earlier states of rows from the write-ahead log. False if it must be tried again later."""
+
+    @abstractmethod
     def _is_full(self, error: exc.DBAPIError) -> bool: ...

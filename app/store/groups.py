@@ -13,7 +13,7 @@ HEAD = select(gallery)
 _PENDING = groups.c.changed > groups.c.trained
 
 
-def create_head(connection: Connection, input: str, fingerprint: str) -> None:
+def create_head(connection: Connection, input: str, fingerprint: str | None) -> None:
     connection.execute(insert(gallery).values(id=1, input=input, fingerprint=fingerprint))
 
 

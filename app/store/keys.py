@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 
 from sqlalchemy import Connection, bindparam, insert, select, true, tuple_, update
 
-from app.store.tables import Record, gallery, keys, now, tombstones
+from app.store.tables import Record, gallery, keys, now
 
 # All that a request needs before its body is read.
 ACTIVE_WITH_REVISION = (
@@ -38,5 +38,4 @@ def hold(connection: Connection, key_id: UUID) -> Record | None:
 
 def revoke(connection: Connection, key_id: UUID) -> None:
     active = update(keys).where(keys.c.id == key_id, keys.c.revoked_at.is_(None))
-    if connection.execute(active.values(revoked_at=now())).rowcount:
-        connection.execute(insert(tombstones).values(id=key_id, kind="key"))
+    connection.execute(active.values(revoked_at=now()))

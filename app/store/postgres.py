@@ -56,6 +56,10 @@ class Postgres(Database):
         """Nothing to do: dead rows are autovacuum's to reclaim."""
         return True
 
+    def empty_log(self) -> bool:
+        """Nothing to do: the log is the database server's to recycle."""
+        return True
+
     def _is_full(self, error: exc.DBAPIError) -> bool:
         return getattr(error.orig, "sqlstate", None) == DISK_FULL
 

@@ -15,7 +15,6 @@ from app.store.tables import PAGE_BYTES
 SCRUB_PATIENCE_MS = 50
 # Rebalancing leaves copies of rows in the gaps of pages. Writing the names afresh zeroes those pages.
 REWRITE_SUBJECTS = (
-    f"PRAGMA busy_timeout = {PATIENCE_SECONDS * 1000}",
     "PRAGMA foreign_keys = OFF",
     "BEGIN IMMEDIATE",
     "CREATE TEMP TABLE kept AS SELECT * FROM subjects",
@@ -71,16 +70,27 @@ class SQLite(Database):
             yield held
 
     def scrub(self) -> bool:
+        # The first emptying only tells whether a long reader, such as a backup, is in the way.
+        if not self.empty_log():
+            return False
+        with self._own_connection() as connection:
+            for statement in REWRITE_SUBJECTS:
+                connection.exec_driver_sql(statement)
+        return self.empty_log()
+
+    def empty_log(self) -> bool:
+        with self._own_connection() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {SCRUB_PATIENCE_MS}")  # writers wait meanwhile
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+
+    @contextmanager
+    def _own_connection(self) -> Iterator[Connection]:
+        """A writer's connection that is not used again, so that its pragmas may be changed."""
         with self._turn(), self.connect() as connection:
             try:
-                # The first truncation only tells whether a long reader, such as a backup, is in the way.
-                if not _truncate_log(connection):
-                    return False
-                for statement in REWRITE_SUBJECTS:
-                    connection.exec_driver_sql(statement)
-                return _truncate_log(connection)
+                yield connection
             finally:
-                connection.invalidate()  # its pragmas are not the usual ones
+                connection.invalidate()
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -98,8 +108,3 @@ class SQLite(Database):
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     for pragma in ("foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY"):
         connection.execute(f"PRAGMA {pragma}")
-
-
-def _truncate_log(connection: Connection) -> bool:
-    connection.exec_driver_sql(f"PRAGMA busy_timeout = {SCRUB_PATIENCE_MS}")  # writers wait meanwhile
-    return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy

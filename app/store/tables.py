@@ -206,11 +206,11 @@ audit = Table(
     Index(None, "door_id", "at", "id"),
 )
 
-# What a restore must not bring back.
+# What a restore must not bring back. A revoked key needs none, because its row stays.
 tombstones = Table(
     "tombstones",
     metadata,
     Column("id", Uuid, primary_key=True),
-    Column("kind", Text, nullable=False),  # subject, photo or key
+    Column("kind", Text, nullable=False),  # subject or photo
     Column("at", Moment, nullable=False, default=now),
 )

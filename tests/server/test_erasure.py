@@ -63,17 +63,13 @@ def test_the_model_is_not_ready_while_a_reader_keeps_the_log(server, admin, ada)
     assert admin.settled()["state"] == "empty"
 
 
-def test_erasures_and_revocations_leave_tombstones_and_nameless_events(server, admin, ada, people):
+def test_erasures_leave_tombstones_and_nameless_events(server, admin, ada, people):
     admin.identify(people[0][0])
-    key = admin.post("/keys", json={"name": "desk", "role": "enroller"}).json()
-    admin.delete(f"/keys/{key['id']}")
     admin.delete(f"/subjects/{ada['subject_id']}")
 
     with server.site.database.read() as connection:
         stones = {str(stone.id): stone.kind for stone in connection.execute(select(tables.tombstones))}
-    assert stones == {key["id"]: "key", ada["subject_id"]: "subject"} | {
-        i["id"]: "photo" for i in ada["images"]
-    }
+    assert stones == {ada["subject_id"]: "subject"} | {i["id"]: "photo" for i in ada["images"]}
     events = admin.get("/audit", params={"subject_id": ada["subject_id"]}).json()["items"]
     assert [(event["action"], event["subject"], event["display_name"]) for event in events] == [
         (action, None, None) for action in ("erase_subject", "identify", "enroll")

@@ -5,36 +5,29 @@ import os
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 import httpx
-import psycopg
 import pytest
 from PIL import Image
-from sqlalchemy import make_url
 
-from app.scratch import scratch_server
+from app.scratch import scratch_database, scratch_server
 
 DATABASES = ("sqlite", "postgres")
 on_sqlite_only = pytest.mark.parametrize("kind", ["sqlite"])
 
 
-@contextmanager
-def database_url(kind, folder):
-    """The URL of a new, empty database of that kind. Skips when there is no PostgreSQL server."""
+def postgres_for(kind):
+    """The PostgreSQL server, if that is the kind. Skips when there is none."""
     if kind == "sqlite":
-        yield f"sqlite:///{folder / 'rdlrr.sqlite3'}"
-        return
-    server = os.environ.get("RDLRR_TEST_POSTGRES_URL")
-    if not server:
-        pytest.skip("needs a PostgreSQL server in RDLRR_TEST_POSTGRES_URL")
-    name = f"rdlrr_test_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        try:
-            yield make_url(server).set(database=name).render_as_string(hide_password=False)
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        return None
+    if server := os.environ.get("RDLRR_TEST_POSTGRES_URL"):
+        return server
+    pytest.skip("needs a PostgreSQL server in RDLRR_TEST_POSTGRES_URL")
+
+
+def database_url(kind, folder):
+    """A context with the URL of a new, empty database of that kind."""
+    return scratch_database(folder, postgres_for(kind))
 
 
 @contextmanager

@@ -1,0 +1,56 @@
+"""Restoring doors and keys. The site loses none of its own, and a key revoked on either side is revoked."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from sqlalchemy import Connection, select
+
+from app.access.keys import revoke
+from app.backup.archive import Archive
+from app.store import doors, keys, tables
+from app.store.audit import Actor
+
+# A pairing code may have been used since, and the rest describes a moment long past.
+_PASSING = ("pairing_digest", "pairing_expires_at", "last_heartbeat", "denials", "denied_at")
+
+
+@dataclass(frozen=True)
+class Access:
+    same_site: bool  # keys are never deleted, so a site shares one with each of its archives
+    still_revoked: int
+    newer_keys: int
+    aliases: dict[UUID, UUID]  # this site's ids for the archive's keys
+
+
+def restore_access(connection: Connection, archive: Archive) -> Access:
+    _restore_doors(connection, archive)
+    own = {key.digest: key for key in keys.where(connection)}
+    has_configured_key = any(key.from_environment and not key.revoked_at for key in own.values())
+    aliases, still_revoked = {}, 0
+    for row in archive.rows(tables.keys):
+        # By digest, because two sites that were given one RDLRR_ADMIN_KEY each made an id for it.
+        if key := own.pop(row["digest"], None):
+            aliases[row["id"]] = key.id
+            still_revoked += bool(key.revoked_at and not row["revoked_at"])
+            if row["revoked_at"]:
+                revoke(connection, Actor(), key.id)
+        else:
+            keys.create(connection, **row)
+            if row["from_environment"] and has_configured_key:  # as if the setting had been changed
+                revoke(connection, Actor(), row["id"])
+    return Access(
+        same_site=any(theirs == ours for theirs, ours in aliases.items()),
+        still_revoked=still_revoked,
+        newer_keys=sum(not key.revoked_at for key in own.values()),
+        aliases=aliases,
+    )
+
+
+def _restore_doors(connection: Connection, archive: Archive) -> None:
+    own = set(connection.scalars(select(tables.doors.c.id)))
+    for row in archive.rows(tables.doors):
+        settings = {name: value for name, value in row.items() if name not in _PASSING}
+        if row["id"] in own:
+            doors.change(connection, settings.pop("id"), **settings)
+        else:
+            doors.create(connection, **settings)

@@ -1,0 +1,89 @@
+"""Restoring people, their photos and the model. What the site has erased is never written again."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, Table, delete, func, insert, select, update
+
+from app.backup.archive import Archive, Row
+from app.store.groups import change, head, void
+from app.store.tables import gallery, groups, learnt, photos, subjects
+
+
+@dataclass(frozen=True)
+class People:
+    subjects: int
+    images: int
+    still_erased: int
+    photos_still_erased: int  # of people who remain
+    still_suspended: int
+    removed: int  # enrolled since, or left with none of the archive's photos
+
+
+def restore_people(connection: Connection, archive: Archive, erased: set[UUID], revision: int) -> People:
+    suspended = {row.id: row.suspended for row in connection.execute(select(subjects.c["id", "suspended"]))}
+    for table in (learnt, photos, subjects, groups):
+        connection.execute(delete(table))
+    # Replicas reload every group, and trainings under way are thrown away.
+    _add(
+        connection, groups, [row | {"revision": revision, "voided": revision} for row in archive.rows(groups)]
+    )
+
+    everybody = archive.rows(subjects)
+    group_of = {row["id"]: row["group_id"] for row in everybody}
+    remaining = [row for row in everybody if row["id"] not in erased]
+    still_suspended = [row for row in remaining if suspended.get(row["id"]) and not row["suspended"]]
+    for row in still_suspended:
+        row["suspended"] = True
+    _add(connection, subjects, remaining)
+
+    owners_of_erased = _restore_photos(connection, archive, erased)
+    tainted = {group_of[owner] for owner in owners_of_erased}
+    for batch in archive.batches(learnt):
+        _add(connection, learnt, [row for row in batch if row["group_id"] not in tainted])
+    for group_id in tainted:
+        void(connection, group_id, revision)
+        change(connection, group_id, revision)
+
+    _recount(connection)
+    totals, present = head(connection), set(connection.scalars(select(subjects.c.id)))
+    return People(
+        subjects=totals.subjects,
+        images=totals.images,
+        still_erased=len(everybody) - len(remaining),
+        photos_still_erased=sum(owner not in erased for owner in owners_of_erased),
+        still_suspended=len(still_suspended),
+        removed=len(suspended.keys() - present),
+    )
+
+
+def _restore_photos(connection: Connection, archive: Archive, erased: set[UUID]) -> list[UUID]:
+    """The owner of each photo that was left out."""
+    owners = []
+    for batch in archive.batches(photos):
+        _add(connection, photos, [row for row in batch if erased.isdisjoint((row["id"], row["subject_id"]))])
+        owners += [
+            row["subject_id"] for row in batch if not erased.isdisjoint((row["id"], row["subject_id"]))
+        ]
+    return owners
+
+
+def _recount(connection: Connection) -> None:
+    own_photos = _total(func.count(photos.c.id), photos.c.subject_id == subjects.c.id)
+    connection.execute(update(subjects).values(images=own_photos))
+    connection.execute(delete(subjects).where(subjects.c.images == 0))
+    images = func.coalesce(func.sum(subjects.c.images), 0)
+    connection.execute(update(groups).values(photos=_total(images, subjects.c.group_id == groups.c.id)))
+    connection.execute(
+        update(gallery).values(subjects=_total(func.count(subjects.c.id)), images=_total(images))
+    )
+
+
+def _total(aggregate: ColumnElement[Any], *conditions: ColumnElement[bool]) -> ScalarSelect[Any]:
+    return select(aggregate).where(*conditions).scalar_subquery()
+
+
+def _add(connection: Connection, table: Table, rows: list[Row]) -> None:
+    if rows:
+        connection.execute(insert(table), rows)

@@ -1,0 +1,76 @@
+"""Putting an archive in a site's place, without undoing what the site has since barred."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from app.backup.access import Access, restore_access
+from app.backup.archive import Archive, Manifest
+from app.backup.people import People, restore_people
+from app.problems import Problem
+from app.store import audit, groups, tables
+from app.store.audit import Actor
+from app.store.database import Database
+
+_SAME_EVENT = ("at", "action", "request_id", "subject_id", "door_id")
+
+
+@dataclass(frozen=True)
+class Restored:
+    people: People
+    access: Access
+    needs_restart: bool  # the site's servers describe faces differently from the archive's
+
+
+def restore(database: Database, archive: Archive) -> Restored:
+    """All or nothing. Replicas may keep running: they load the result as the model's next version."""
+    manifest = archive.manifest
+    with database.lock("people"), database.lock("admin-key"), database.write() as connection:
+        fingerprint, revision = _take_over(connection, manifest)
+        erased = _merge_tombstones(connection, archive)
+        access = restore_access(connection, archive)
+        people = restore_people(connection, archive, erased, revision)
+        _merge_events(connection, archive, access.aliases)
+        audit.note(connection, Actor(), "restore", reason=f"taken {manifest.taken_at:%Y-%m-%dT%H:%M:%SZ}")
+    return Restored(people, access, needs_restart=fingerprint != manifest.fingerprint)
+
+
+def _take_over(connection: Connection, manifest: Manifest) -> tuple[str | None, int]:
+    """The fingerprint that the site had, and a revision that neither it nor the archive has seen."""
+    if connection.execute(groups.HEAD).first() is None:
+        groups.create_head(connection, manifest.input, manifest.fingerprint)
+    head = groups.lock_head(connection)
+    if head.input != manifest.input:
+        detail = f"This site holds {head.input}, and the archive {manifest.input}. Use another database."
+        raise Problem(409, "input_mismatch", detail)
+    connection.execute(update(tables.gallery).values(revision=max(head.revision, manifest.revision)))
+    revision = groups.revise(connection, fingerprint=manifest.fingerprint)
+    groups.mark_unscrubbed(connection)
+    # Doors before people, as attempts lock them; and no attempt may end on evidence from before.
+    connection.execute(select(tables.doors.c.id).with_for_update()).all()
+    connection.execute(delete(tables.attempts))
+    return head.fingerprint, revision
+
+
+def _merge_tombstones(connection: Connection, archive: Archive) -> set[UUID]:
+    """The people and photos that this site has erased."""
+    erased = set(connection.scalars(select(tables.tombstones.c.id)))
+    for batch in archive.batches(tables.tombstones):
+        if missing := [row for row in batch if row["id"] not in erased]:
+            connection.execute(insert(tables.tombstones), missing)
+    return erased
+
+
+def _merge_events(connection: Connection, archive: Archive, aliases: dict[UUID, UUID]) -> None:
+    """The site's log only grows. Events are told apart by what they say, as each site numbers its own."""
+    events = tables.audit
+    for batch in archive.batches(events):
+        at_those_times = select(events.c[_SAME_EVENT]).where(events.c.at.in_({row["at"] for row in batch}))
+        known = set(map(tuple, connection.execute(at_those_times)))
+        missing = [row for row in batch if tuple(row[name] for name in _SAME_EVENT) not in known]
+        for row in missing:
+            del row["id"]
+            row["key_id"] = aliases.get(row["key_id"], row["key_id"])
+        if missing:
+            connection.execute(insert(events), missing)

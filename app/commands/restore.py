@@ -1,0 +1,77 @@
+"""`rdlrr restore`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import IO
+
+import click
+
+from app.backup import Restored, open_archive, restore
+from app.backup.passphrase import passphrase_option, read_passphrase
+from app.gallery.people import scrub
+from app.logs import configure_logs
+from app.settings import Settings
+from app.store import groups
+from app.store.database import Database
+from app.store.setup import migrate, open_database
+from kiosk.commands.common import yes_option
+from kiosk.errors import BadInput
+from kiosk.terminal import count, local_time, note, say
+
+
+@click.command("restore")
+@click.argument("file", metavar="ARCHIVE", type=click.File("rb"))
+@passphrase_option
+@yes_option
+def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
+    """Replace the site's people and model with those in ARCHIVE; - is standard input.
+
+    Run it with the server's settings. The server may be running. Whoever the site has since erased or
+    suspended stays so, and its revoked keys stay revoked.
+    """
+    settings = Settings.load()
+    configure_logs(settings.log_level)
+    passphrase = read_passphrase(passphrase_file, is_new=False)
+    with open_archive(file, passphrase) as archive, closing(open_database(settings.database)) as database:
+        taken_at = local_time(archive.manifest.taken_at.isoformat())
+        note(f"This archive was taken at {taken_at}, and holds {_people(archive.manifest.subjects)}.")
+        migrate(database)
+        if not yes:
+            _confirm(database)
+        _report(restore(database, archive), taken_at)
+        scrub(database)
+
+
+def _confirm(database: Database) -> None:
+    head = database.first(groups.HEAD)
+    if head and head.subjects:
+        if not sys.stdin.isatty():
+            raise BadInput(f"This site has {_people(head.subjects)}. Pass --yes to replace them.")
+        click.confirm(f"This site has {_people(head.subjects)}. Replace them?", abort=True, err=True)
+
+
+def _report(restored: Restored, taken_at: str | None) -> None:
+    people, access = restored.people, restored.access
+    say(f"Restored {_people(people.subjects)} with {count(people.images, 'photo')}.")
+    for number, what in (
+        (people.still_erased, "People who stay erased"),
+        (people.photos_still_erased, "Other photos that stay erased"),
+        (people.still_suspended, "People who stay suspended"),
+        (access.still_revoked, "Keys that stay revoked"),
+        (access.newer_keys, "Keys that are not in the archive and stay valid"),
+        (people.removed, "People who must be enrolled again"),
+    ):
+        if number:
+            say(f"{what}: {number:,}")
+    if not access.same_site:
+        say(
+            f"Erasures, suspensions and revocations made after {taken_at} can't be known, because this is "
+            "not the database that the archive came from. Make them again before the doors are used."
+        )
+    if restored.needs_restart:
+        say("Other weights or another version made this model. Restart the servers, which rebuilds it.")
+
+
+def _people(number: int) -> str:
+    return count(number, "person", "people")
