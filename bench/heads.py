@@ -39,9 +39,8 @@ class Surface:
     def turned(self, degrees: float) -> Pixels:
         """Seen in perspective, turned about the vertical. Positive is toward the person's own left."""
         if degrees < 0:
-            return Surface(self.colour[:, ::-1], self.depth[:, ::-1], self.solid[:, ::-1]).turned(-degrees)[
-                :, ::-1
-            ]
+            mirrored = Surface(self.colour[:, ::-1], self.depth[:, ::-1], self.solid[:, ::-1])
+            return mirrored.turned(-degrees)[:, ::-1]
         cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
         zoom = CAMERA_DISTANCE / (CAMERA_DISTANCE - (self.depth - self.depth.max()) * cos + _X * sin)
         # Along a row, whatever falls behind a point that is already drawn is hidden.
@@ -49,10 +48,17 @@ class Surface:
         columns = np.arange(SIDE)
         source_x = np.array([np.interp(_X[0], row, columns, -1, -1) for row in lands_at], np.float32)
         rows = _Y / np.take_along_axis(zoom, source_x.astype(int), axis=1) + (SIDE - 1) / 2
-        picture = np.where(self.solid[..., np.newaxis], self.colour, np.array(WALL, np.uint8))
+        picture = np.where(self.solid[..., np.newaxis], self._relit(cos, sin), np.array(WALL, np.uint8))
         return cast(
             Pixels, cv2.remap(picture, source_x, rows.astype(np.float32), cv2.INTER_LINEAR, borderValue=WALL)
         )
+
+    def _relit(self, cos: float, sin: float) -> Pixels:
+        """Half of the light comes from the camera's side, so a turn changes the shading."""
+        slope = np.gradient(self.depth, axis=1)
+        before, after = np.array([np.ones_like(slope), (cos + slope * sin).clip(0)]) / np.hypot(1, slope)
+        gain = (1 + after) / (1 + before)
+        return np.asarray((self.colour * gain[..., np.newaxis]).clip(0, 255), np.uint8)
 
 
 def head(photo: bytes, face: Face, cover: Cover = "bare") -> Surface:

@@ -1,20 +1,23 @@
 """The head-turn challenge against rendered people and prints, and its pose measure on real photos."""
 
 import argparse
+from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle, islice
 from typing import get_args
 
 import numpy as np
 
-from app.access.challenge import TURNED, side_turned_to
+from app.access.challenge import MIN_PARALLAX, TURNED
 from app.faces import Face, FaceReader
 from app.faces.pose import Pose
-from app.faces.relief import flattened
+from app.faces.relief import flattened, nose_parallax
+from app.scratch import scratch_server
 from bench import visits
 from bench.faces import outcome, weights
 from bench.heads import Cover, Surface, head
 from bench.protocols import DATA
+from kiosk import Client, Photo
 
 Wardrobe = dict[Cover, Surface]
 COVERS: tuple[Cover, ...] = get_args(Cover)
@@ -52,23 +55,59 @@ def print_attacks(wardrobes: list[Wardrobe], reader: FaceReader, count: int) -> 
         print(f"{name:15}{sum(end.status == 'passed' for end in ends)} of {count} passed")
 
 
+def print_whole_attempts(reader: FaceReader) -> None:
+    """Through a server, with recognition. Each visitor is enrolled from three other photos of them."""
+    people = [faces for faces in faces_by_person("caltech", reader) if len(faces) > 3]
+    rng = np.random.default_rng(2)
+    settings = {"RDLRR_INPUT": "photos", "RDLRR_COOLDOWN_SECONDS": "0", "RDLRR_KIOSK_RATE": "1000"}
+    with scratch_server(**settings) as server, Client(server.url, server.key) as admin:
+        for number, faces in enumerate(people, start=1):
+            photos = [Photo("photo.jpg", photo) for photo, _ in faces[1:4]]
+            admin.enroll(str(number), photos, force=True, wait=number == len(people))
+        with Client(server.url, admin.create_key("bench", "kiosk")["key"]) as kiosk:
+            for cover in COVERS:
+                ends: Counter[str] = Counter()
+                for (photo, face), *_ in people:
+                    _attempt(kiosk, visits.person(head(photo, face, cover), rng, head(photo, face)), rng)
+                    event = next(admin.audit(action="attempt"))
+                    ends[event["reason"] or "granted"] += 1
+                print(f"{cover:15}{ends.pop('granted', 0)} of {len(people)} granted", dict(ends) or "")
+
+
+def _attempt(kiosk: Client, visitor: visits.Visitor, rng: np.random.Generator) -> None:
+    attempt_id = kiosk.start_attempt()["id"]
+    visits.film(visitor, lambda frame: kiosk.send_frame(attempt_id, frame)["prompt"], rng)
+    kiosk.end_attempt(attempt_id)
+
+
 def print_pose_pairs(folder: str, reader: FaceReader) -> None:
     """Separate photos of one person are harder than video: the light and the expression change too."""
-    sides = []
+    parallaxes = []
     for (_, front), *others in faces_by_person(folder, reader):
-        yaw, pixels = Pose.of(front.landmarks).yaw, flattened(front)
-        turned = [face for _, face in others if abs(Pose.of(face.landmarks).yaw - yaw) >= TURNED]
-        sides += [side_turned_to(face, yaw, pixels) for face in turned]
-    print(f"{folder:15}{len(sides)} photos turned by their landmarks; {np.count_nonzero(sides)} confirmed")
+        front_yaw = Pose.of(front.landmarks).yaw
+        for _, face in others:
+            yaw = Pose.of(face.landmarks).yaw
+            if abs(yaw - front_yaw) >= TURNED:
+                parallax = nose_parallax(flattened(front), front_yaw, flattened(face), yaw)
+                parallaxes.append(parallax * np.sign(yaw - front_yaw))
+    agree, disagree = (sum(sign * each >= MIN_PARALLAX for each in parallaxes) for sign in (1, -1))
+    print(
+        f"{folder:15}{len(parallaxes)} pairs turned by their landmarks;",
+        f"the nose's pixels confirm {agree} and contradict {disagree}",
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=60, help="visits for each kind of cover")
     parser.add_argument("--attacks", type=int, default=40, help="visits for each kind of attack")
+    parser.add_argument("--whole", action="store_true", help="run whole attempts against a server instead")
     options = parser.parse_args()
     with weights() as source:
         reader = FaceReader("photos", source)
+    if options.whole:
+        print_whole_attempts(reader)
+        return
     for folder in ("orl", "lfw/test"):
         print_pose_pairs(folder, reader)
     frontal = [faces[0] for folder in ("caltech", "orl") for faces in faces_by_person(folder, reader)]

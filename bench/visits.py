@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from app.access.challenge import Challenge, Side
+from app.access.challenge import Challenge, Prompt
 from app.faces import Face, FaceReader
 from app.faces.geometry import Pixels
 from app.problems import Problem
@@ -79,15 +79,26 @@ HARDER_ATTACKS: dict[str, Script] = {
 
 
 def visit(visitor: Visitor, reader: FaceReader, rng: Generator) -> tuple[Challenge, float]:
-    """Film the visitor at 5 to 10 frames a second. Gives the challenge's last state and the seconds taken."""
-    first_side: Side = 1 if rng.random() < 0.5 else -1
-    challenge = Challenge(side=first_side)
+    """The challenge alone, with no recognition. Gives its last state and the seconds taken."""
+    challenge = Challenge(side=1 if rng.random() < 0.5 else -1)
+
+    def see(frame: bytes) -> Prompt | None:
+        nonlocal challenge
+        challenge = challenge.see(_face_in(frame, reader))
+        return challenge.prompt if challenge.status == "pending" else None
+
+    seconds = film(visitor, see, rng)
+    return challenge, seconds
+
+
+def film(visitor: Visitor, see: Callable[[bytes], str | None], rng: Generator) -> float:
+    """Give `see` 5 to 10 frames a second, while it answers with a prompt. Gives the seconds taken."""
     interval, reaction, speed = 1 / rng.uniform(5, 10), rng.uniform(0.3, 0.7), rng.uniform(50, 120)
     rest = degrees = rng.normal(0, 4)
     zoom, prompts = rng.uniform(0.7, 1.1), ["look"] * round(reaction / interval)
-    waited = 0.0
+    prompt, waited = "look", 0.0
     for frame, now in enumerate(np.arange(0, SECONDS, interval)):
-        prompts.append(challenge.prompt)
+        prompts.append(prompt)
         waited = waited + interval if frame and prompts[frame] == prompts[frame - 1] else 0
         further = np.interp(waited, [1.5, 2.5], [1, 1.3])  # when a prompt stays, people try harder
         goal = rest + SIDES.get(prompts[frame], 0) * min(visitor.reach * further, 60)
@@ -95,11 +106,12 @@ def visit(visitor: Visitor, reader: FaceReader, rng: Generator) -> tuple[Challen
         if rng.random() < DROPPED_FRAMES:
             continue
         roll, nearer, x = visitor.wave * np.sin(now * np.array([3.1, 2.3, 4.3])) * (20, 0.2, 40)
-        show = visitor.uncovered if visitor.uncovered and challenge.asked_to_uncover else visitor.show
-        challenge = challenge.see(_face_in(filmed(show(degrees), rng, roll, zoom + nearer, x), reader))
-        if challenge.status != "pending":
+        show = visitor.uncovered if visitor.uncovered and "uncover" in prompts else visitor.show
+        answer = see(filmed(show(degrees), rng, roll, zoom + nearer, x))
+        if answer is None:
             break
-    return challenge, float(now)
+        prompt = answer
+    return float(now)
 
 
 def _print_of(head: Surface, rng: Generator) -> Surface:

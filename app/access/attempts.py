@@ -55,6 +55,7 @@ class Attempts:
         self._database = gallery.database
         self._time_zone = time_zone
         self._cooldown = cooldown
+        self._picture_in_log = False
 
     def open(self, caller: Caller, badge: str | None) -> Progress:
         with self._database.write(durable=False) as connection:
@@ -108,7 +109,7 @@ class Attempts:
         self._cut_short(caller, self._own(caller, attempt_id), "abandoned")
 
     def sweep(self) -> None:
-        """Deny the attempts that have run out, and forget old ones."""
+        """Deny the attempts that have run out, forget old ones, and leave none of their pictures on disk."""
         with self._database.connect() as connection:
             expired = attempts.expired(connection, now())
         for attempt in (attempt for attempt in expired if attempt.outcome == "pending"):
@@ -117,6 +118,10 @@ class Attempts:
         if old := [a.id for a in expired if a.outcome != "pending" and a.expires_at < now() - KEPT]:
             with self._database.write(durable=False) as connection:
                 attempts.remove(connection, old)
+        if self._picture_in_log:
+            self._picture_in_log = False  # first, because another attempt may end meanwhile
+            if not self._database.empty_log():
+                self._picture_in_log = True
 
     def _own(self, caller: Caller, attempt_id: UUID) -> Record:
         with self._database.connect() as connection:
@@ -176,6 +181,8 @@ class Attempts:
         attempts.advance(connection, attempt, outcome=outcome, evidence=None)
         if not evidence.face_seen:
             return
+        if evidence.challenge:
+            self._picture_in_log = True
         doors.change(connection, door.id, **self._cooldown.counted(door, granted=not reason))
         claimed = None if evidence.refusal == "unknown_badge" else evidence.claimed
         audit.note(

@@ -19,7 +19,7 @@ Side = Literal[1, -1]  # the sign of a yaw: the person's left, right
 FRONTAL = 0.25
 STEADY = 0.08
 TURNED = 0.13
-MIN_PARALLAX = 0.08  # of the nose's pixels; a bent print can fool the landmarks, but gives 0 here
+MIN_PARALLAX = 0.05  # of the nose's pixels; a bent print can fool the landmarks, but gives about 0 here
 PARTLY_TURNED = 0.06
 
 MIN_SIZE = 24

@@ -1,4 +1,7 @@
-"""What the frames of one attempt have shown so far. It holds scores and head poses, never an image."""
+"""What the frames of one attempt have shown so far: scores, head poses and the challenge's small picture.
+
+It is deleted when the attempt ends.
+"""
 
 from collections.abc import Callable
 from typing import Self
@@ -50,7 +53,9 @@ class Evidence(BaseModel):
     def see(self, face: Face | None, identify: Identify) -> Self:
         after = self.model_copy(update={"face_seen": self.face_seen or face is not None})
         after.challenge = self.challenge.see(face) if self.challenge else None
-        if face is None or self.prompt == "uncover":  # hands may be in the way
+        if after.prompt == "uncover":
+            after._forget_who()
+        if face is None or "uncover" in (self.prompt, after.prompt):  # hands may be in the way
             return after
         if self.verdict:
             after._follow(identify(face, self.person))
@@ -59,12 +64,18 @@ class Evidence(BaseModel):
         return after
 
     def _weigh(self, sighting: Sighting) -> None:
-        """The verdict is given once, on the very frames from which the challenge measures the turns."""
+        """The verdict is given on the very frames from which the challenge measures the turns."""
         self.scores = [*self.scores, sighting.finding.scores][-ATTEMPT_FRAMES:]
         if len(self.scores) == ATTEMPT_FRAMES and (self.challenge is None or self.challenge.front):
             self.verdict = sighting.version.model.combine(self.scores, self.claimed)
             self.refusal = self.refusal or self.verdict.reason
             self.scores = []
+
+    def _forget_who(self) -> None:
+        """A challenge that starts again is judged afresh. Only one verdict ever counts."""
+        self.verdict, self.scores, self.strays = None, [], 0
+        if self.refusal != "unknown_badge":
+            self.refusal = None
 
     def _follow(self, sighting: Sighting) -> None:
         if self.person and not sighting.finding.resembles(self.person):

@@ -15,19 +15,19 @@ from app.faces.geometry import Pixels, Points, move
 
 SHAPE = (64, 72)
 UNIT = 32  # pixels between the eyes, and from the eyes to the mouth
-BETWEEN_EYES = (36, 16)
+BETWEEN_EYES = (35.5, 16)
 NOSE_TIP_ROW = 34
 
-BLURS = (2.5, 1.2, 0.6)
+BLURS = (4, 2, 1, 0.6)
 STEPS = 5
-DAMPING = 2
-MIN_CORRELATION = 0.7
-CLEAR_GAIN = 0.03  # in correlation, from the nose's term
-PARALLAX_BY_YAW = 0.6  # on a real head; the fit starts there
+DAMPING = 3
+MIN_CORRELATION = 0.6
+CLEAR_GAIN = 0.01  # in correlation, from the nose's term
+START = np.array([10, 12])  # the nose's shift and the whole face's, in pixels for a yaw of 1
 MAX_PARALLAX = 0.55  # beyond it, the fit has slipped
 
-_ROWS, _COLUMNS = np.mgrid[8:52, 19:54]
-_X, _Y = (_COLUMNS.ravel() - 36) / 16, (_ROWS.ravel() - 32) / 16
+_ROWS, _COLUMNS = np.mgrid[8:52, 18:47]  # without the far cheek, which a turn to the left hides
+_X, _Y = (_COLUMNS.ravel() - BETWEEN_EYES[0]) / 16, (_ROWS.ravel() - 32) / 16
 _DOWN = np.array([np.ones_like(_X), _X, _Y, _X * _Y])
 _ACROSS = np.array([*_DOWN, _X**2])
 
@@ -45,11 +45,13 @@ def flattened(face: Face) -> Pixels:
 
 def nose_parallax(front: Pixels, front_yaw: float, turned: Pixels, yaw: float) -> float:
     """How far the nose moved by itself, in eye distances and signed as a yaw. 0 when that is unclear."""
+    if yaw < front_yaw:
+        return -nose_parallax(front[:, ::-1], -front_yaw, turned[:, ::-1], -yaw)
     ridge = np.interp(_ROWS, [BETWEEN_EYES[1] - 4, NOSE_TIP_ROW, NOSE_TIP_ROW + 7], [0, 1, 0])
     nose = ridge * np.exp(-(((_COLUMNS - BETWEEN_EYES[0] - UNIT * front_yaw) / 8) ** 2))
     across = np.array([nose.ravel(), *_ACROSS])
     terms = np.zeros(len(across) + len(_DOWN))
-    terms[0] = PARALLAX_BY_YAW * UNIT * (yaw - front_yaw)
+    terms[:2] = START * (yaw - front_yaw)
     for blur in BLURS:  # Gauss-Newton, from coarse to fine
         fixed, moving = _band_pass(front, blur), _band_pass(turned, blur)
         fixed /= fixed[_ROWS, _COLUMNS].std() + 1e-6
@@ -64,14 +66,14 @@ def nose_parallax(front: Pixels, front_yaw: float, turned: Pixels, yaw: float) -
     mismatch, flat_mismatch = (
         1 - np.mean(target * _sample(moving, across, each)) for each in (terms, np.array([0, *terms[1:]]))
     )
-    is_clear = mismatch < 1 - MIN_CORRELATION and flat_mismatch - mismatch > min(CLEAR_GAIN, mismatch / 2)
+    is_clear = mismatch < 1 - MIN_CORRELATION and flat_mismatch - mismatch > min(CLEAR_GAIN, mismatch / 4)
     return parallax if is_clear and abs(parallax) < MAX_PARALLAX else 0.0
 
 
 def _band_pass(image: Pixels, blur: float) -> Points:
     """Drop the shading, which changes as a head turns."""
     grey = image.astype(np.float32)
-    return np.subtract(cv2.GaussianBlur(grey, (0, 0), blur), cv2.GaussianBlur(grey, (0, 0), blur + 3))
+    return np.subtract(cv2.GaussianBlur(grey, (0, 0), blur), cv2.GaussianBlur(grey, (0, 0), blur + 2))
 
 
 def _sample(image: Points, across: Points, terms: Points) -> Points:

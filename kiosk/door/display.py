@@ -7,8 +7,8 @@ from kiosk.terminal import note, say_json
 
 PROMPTS = {
     "look": "Look at the camera.",
-    "turn_left": "Turn your head to your left.",
-    "turn_right": "Turn your head to your right.",
+    "turn_left": "Turn your head a little to your left.",
+    "turn_right": "Turn your head a little to your right.",
     "come_closer": "Come closer.",
     "uncover": "Uncover your face, then turn further.",
     "badge": "Show your badge.",

@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -150,7 +150,7 @@ def test_an_attempt_runs_out_and_is_recorded_only_if_it_saw_a_face(server, admin
 @on_sqlite_only
 def test_the_challenge_admits_only_a_known_face_that_stays_the_same(start, model_dir, people, monkeypatch):
     monkeypatch.setattr(Challenge, "draw", lambda: Challenge(side=1))
-    server, rng = start(input="photos", model_dir=model_dir), np.random.default_rng(0)
+    server, rng = start(input="photos", model_dir=model_dir, kiosk_rate=1000), np.random.default_rng(0)
     reader = server.site.gallery.reader
     photos = [people[number][0].read_bytes() for number in (0, 5)]
     ada, eve = (head(photo, reader.probe(photo)) for photo in photos)
@@ -159,8 +159,11 @@ def test_the_challenge_admits_only_a_known_face_that_stays_the_same(start, model
     ).raise_for_status()
     kiosk = server.holder_of("kiosk")
 
-    def visit(visitor):
+    def visit(visitor, first=None):
+        """`first` is held still before the camera, until the challenge starts again."""
         attempt, degrees, prompts = kiosk.attempt([]), 0, set()
+        while first and attempt["prompt"] != "uncover":
+            attempt = kiosk.frame(attempt["id"], filmed(first.turned(0), rng)).json()
         while attempt["outcome"] == "pending":
             prompts.add(prompt := attempt["prompt"])
             degrees += np.clip({"turn_left": 35, "turn_right": -35}.get(prompt, 0) - degrees, -8, 8)
@@ -170,5 +173,31 @@ def test_the_challenge_admits_only_a_known_face_that_stays_the_same(start, model
 
     assert visit(ada) == ("granted", None)
     assert visit(eve) == ("denied", "below_threshold")
+    assert visit(eve, first=ada) == ("denied", "below_threshold")
+    assert visit(ada, first=eve) == ("granted", None)
     monkeypatch.setattr(Finding, "resembles", lambda *_: False)
     assert visit(ada) == ("denied", "face_changed")
+
+
+@on_sqlite_only
+@pytest.mark.parametrize("ending", ["abandoned", "timed_out"])
+def test_the_challenges_picture_leaves_the_disk_when_the_attempt_ends(
+    start, yunet_dir, people, tmp_path, monkeypatch, ending
+):
+    server = start(input="photos", model_dir=yunet_dir)
+    kiosk = server.holder_of("kiosk")
+    attempt = kiosk.attempt([people[0][0]] * 5)
+    with server.site.database.connect() as connection:
+        picture = connection.scalar(select(tables.attempts.c.evidence))["challenge"]["front_pixels"].encode()
+
+    def is_on_disk():
+        files = b"".join(path.read_bytes() for path in tmp_path.glob("rdlrr.sqlite3*"))
+        return any(picture[start : start + 40] in files for start in range(0, len(picture) - 40, 400))
+
+    assert is_on_disk()
+    if ending == "abandoned":
+        kiosk.delete(f"/attempts/{attempt['id']}")
+    else:
+        monkeypatch.setattr(attempts, "now", lambda: datetime.now(UTC) + attempts.LIFETIME)
+    eventually(lambda: not is_on_disk())
+    assert server.last_attempt()["outcome"] == "denied"
