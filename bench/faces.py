@@ -1,20 +1,26 @@
-"""How often a face is found, how often enrolment refuses a photo, and the CPU time of each step."""
+"""How often a face is found and a portrait refused; or, with --times, the CPU time of each step."""
 
+import argparse
+import importlib.util
 import io
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from os import environ
 from pathlib import Path
 from statistics import median
+from typing import TypeVar
 
 from PIL import Image
 
 from app.faces import Face, FaceReader, Weights, load_embedder
 from app.problems import Problem
 from bench.protocols import load
+from bench.report import timed
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -56,11 +62,16 @@ def print_times(reader: FaceReader, source: Weights) -> None:
         "640×480, no face": [_jpeg(photo, (640, 480), (0, 0, 120, 90)) for photo in photos],
         "12 megapixels": [_jpeg(photo, (4000, 3000), (38, 0, 602, 423)) for photo in photos[:5]],
     }
-    for name, frames in cases.items():
-        print(f"{name:18}{median(_milliseconds(outcome, reader.probe, frame) for frame in frames):6.1f} ms")
+    times = {name: _median_milliseconds(partial(outcome, reader.probe), cases[name]) for name in cases}
     if embedder := load_embedder(source):
-        faces = map(reader.probe, cases["640×480"])
-        print(f"{'embedding':18}{median(_milliseconds(embedder.embed, face) for face in faces):6.1f} ms")
+        times["embedding"] = _median_milliseconds(embedder.embed, map(reader.probe, cases["640×480"]))
+    for name, milliseconds in times.items():
+        print(f"{name:18}{milliseconds:6.1f} ms")
+    if importlib.util.find_spec("face_recognition"):
+        from bench import peer
+
+        theirs = _median_milliseconds(peer.embed, cases["640×480"])
+        print(f"{'face_recognition':18}{theirs:6.1f} ms for 640×480, {theirs / times['640×480']:.0f}× ours")
 
 
 def _jpeg(photo: Path, size: tuple[int, int], box: tuple[int, int, int, int]) -> bytes:
@@ -70,17 +81,20 @@ def _jpeg(photo: Path, size: tuple[int, int], box: tuple[int, int, int, int]) ->
     return file.getvalue()
 
 
-def _milliseconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return 1000 * (time.process_time() - start)
+def _median_milliseconds(work: Callable[[T], object], inputs: Iterable[T]) -> float:
+    return 1000 * median(timed(partial(work, each))[1] for each in inputs)
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--times", action="store_true")
+    options = parser.parse_args()
     with weights() as source:
         reader = FaceReader("photos", source)
-        print_shares(reader)
-        print_times(reader, source)
+        if options.times:
+            print_times(reader, source)
+        else:
+            print_shares(reader)
 
 
 if __name__ == "__main__":

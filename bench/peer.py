@@ -1,6 +1,6 @@
 """The `face_recognition` library, with its defaults, on our protocols.
 
-Install it with `pip install --no-deps face_recognition "setuptools<81"` beside the dev extra.
+Install it with `pip install --no-deps face_recognition "setuptools<80"` beside the dev extra.
 """
 
 import io

@@ -1,7 +1,11 @@
-"""The command line and the Markdown tables that the comparisons share."""
+"""The command line, the stopwatch and the Markdown tables that the comparisons share."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def arguments(description: str | None, protocols: Sequence[str], stride: int = 1) -> argparse.ArgumentParser:
@@ -9,6 +13,12 @@ def arguments(description: str | None, protocols: Sequence[str], stride: int = 1
     parser.add_argument("protocols", nargs="*", default=protocols)
     parser.add_argument("--stride", type=int, default=stride, help="use one probe in this many")
     return parser
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    """Its result, and the seconds of CPU time that it took."""
+    start = time.process_time()
+    return work(), time.process_time() - start
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:

@@ -1,25 +1,14 @@
 """Time the solver against the plain version in one run, on one thread, with both accuracies."""
 
-import time
-from collections.abc import Callable
-from typing import TypeVar
-
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bench import plain, protocols
 from bench.protocols import Task
-from bench.report import arguments, print_table
+from bench.report import arguments, print_table, timed
 from solver import rdlrr
 from solver.lighting import normalise
 from solver.probe import Dictionary
-
-T = TypeVar("T")
-
-
-def timed(work: Callable[[], T]) -> tuple[T, float]:
-    start = time.process_time()
-    return work(), time.process_time() - start
 
 
 def compare(task: Task) -> None:

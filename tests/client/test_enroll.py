@@ -37,6 +37,14 @@ def test_a_face_under_a_second_name_needs_force(rdlrr, people):
     assert "1 new" in rdlrr("enroll", people, "--force")
 
 
+def test_names_may_be_in_any_script_and_suffixes_may_lie(rdlrr, admin, people):
+    folder = (people / "ada").rename(people / "Zoë 李")
+    min(folder.iterdir()).rename(folder / "写真 «1».JPG")
+    assert "6 photos added" in rdlrr("enroll", people)
+    assert "Zoë 李" in {person["subject"] for person in admin.subjects()}
+    assert "Zoë 李" in rdlrr("identify", folder / "写真 «1».JPG")
+
+
 def test_a_bad_key_stops_at_once(rdlrr, people):
     assert rdlrr("enroll", people, key="wrong", exit_code=1) == ""
 
