@@ -1,0 +1,69 @@
+# PostgreSQL, two replicas and a TLS proxy. `rdlrr secrets` writes the .env that this needs: see docs/deploy.md.
+name: rdlrr
+
+x-service: &service
+  restart: unless-stopped
+  security_opt: ["no-new-privileges:true"]
+  logging:
+    driver: local # rotates, unlike the default
+
+x-replica: &replica
+  <<: *service
+  image: localhost/rdlrr
+  pull_policy: never
+  init: true
+  read_only: true
+  cap_drop: [ALL]
+  tmpfs: [/tmp]
+  env_file: .env
+  environment:
+    RDLRR_ADMIN_KEY: ${RDLRR_ADMIN_KEY:?run rdlrr secrets first}
+    RDLRR_DATABASE_URL: postgresql://rdlrr:${POSTGRES_PASSWORD:?run rdlrr secrets first}@database/rdlrr
+    # Replicas publish no port, so whatever calls them is the proxy.
+    FORWARDED_ALLOW_IPS: "*"
+  networks: [default, storage]
+  stop_grace_period: 20s
+  depends_on:
+    database:
+      condition: service_healthy
+
+services:
+  database:
+    <<: *service
+    image: docker.io/library/postgres:17
+    # A statement that fails would be logged with its values, which may be names.
+    command: [postgres, -c, log_error_verbosity=terse]
+    environment:
+      POSTGRES_USER: rdlrr
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run rdlrr secrets first}
+      POSTGRES_INITDB_ARGS: --data-checksums
+    volumes: ["database:/var/lib/postgresql/data"]
+    networks: [storage]
+    shm_size: 256m
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=rdlrr]
+      interval: 5s
+      start_period: 1m
+
+  replica-1: *replica
+  replica-2: *replica
+
+  proxy:
+    <<: *service
+    image: docker.io/library/caddy:2
+    environment:
+      RDLRR_HOST: ${RDLRR_HOST:?run rdlrr secrets first}
+      RDLRR_TLS: ${RDLRR_TLS:-internal}
+    ports: ["80:80", "443:443"]
+    volumes:
+      - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
+      - certificates:/data
+    depends_on: [replica-1, replica-2]
+
+networks:
+  storage:
+    internal: true
+
+volumes:
+  database:
+  certificates:
