@@ -104,9 +104,7 @@ async def _admit(call: Call, roles: tuple[Role, ...]) -> None:
     site, secret = call.site, call.bearer
     if not secret:
         raise Problem(401, "missing_key", "Send a key in the header `Authorization: Bearer KEY`.")
-    look_up = partial(authenticate, site.database, secret, call.state.request_id)
-    # In SQLite the look-up takes less time than handing it to a thread.
-    caller = await site.lanes["keys"].run(look_up) if site.database.is_remote else look_up()
+    caller = await site.look_up(partial(authenticate, site.database, secret, call.state.request_id))
     if caller is None:
         call.count_failure()
         raise Problem(401, "invalid_key", "This key is unknown or revoked. Ask an admin for a new one.")

@@ -1,9 +1,11 @@
 """All that a running server holds, and its work between requests."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from functools import partial
+from typing import TypeVar
 
 from app.access.attempts import Attempts
 from app.access.cooldown import Cooldown
@@ -15,9 +17,13 @@ from app.gallery.people import scrub
 from app.gallery.training import train_next
 from app.settings import Settings
 from app.store import audit
+from app.store.database import unavailable
 from app.store.tables import now
 
+T = TypeVar("T")
+
 KIOSK_BURST_SECONDS = 10
+LOOK_UP_SECONDS = 5
 TRAINER_NICENESS = 5  # any lower a priority, and it would be left waiting while it holds the GIL
 
 
@@ -63,6 +69,15 @@ class Site:
             for chore in self._chores:
                 chore.stop()
             self.database.close()
+
+    async def look_up(self, query: Callable[[], T]) -> T:
+        """A request's first read. It has a deadline, as a database that hangs breaks no connection."""
+        if not self.database.is_remote:
+            return query()  # which takes less time than handing it to a thread
+        try:  # shielded, so that a query that is stuck keeps its place in the lane
+            return await asyncio.wait_for(asyncio.shield(self.lanes["keys"].run(query)), LOOK_UP_SECONDS)
+        except TimeoutError:
+            raise unavailable() from None
 
     def _finish_erasures(self) -> None:
         self.gallery.live.latest()  # an idle replica, too, drops erased templates from memory

@@ -10,7 +10,8 @@ from sqlalchemy import URL, Connection, create_engine, event, exc, func, select
 from app.store.database import PATIENCE_SECONDS, Database
 
 DISK_FULL = "53100"
-TIMEOUTS = {
+DEFAULTS = {
+    "client_encoding": "utf8",  # or a database made in the C locale would hand back bytes for text
     "connect_timeout": "3",
     "keepalives_idle": "5",
     "keepalives_interval": "2",
@@ -23,7 +24,7 @@ class Postgres(Database):
 
     def __init__(self, url: URL) -> None:
         self.engine = create_engine(
-            url.set(drivername="postgresql+psycopg", query={**TIMEOUTS, **url.query}),
+            url.set(drivername="postgresql+psycopg", query={**DEFAULTS, **url.query}),
             isolation_level="AUTOCOMMIT",
             hide_parameters=True,
             pool_size=12,

@@ -38,9 +38,7 @@ class Cluster:
         self.user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
         self.own(folder)
-        self._run(
-            "initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-locale"
-        )
+        self._run("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--no-locale")
 
     def own(self, folder):
         if self.user:
