@@ -28,6 +28,7 @@ export async function signIn(root) {
   try {
     if (key) return await open(key);
   } catch (problem) {
+    if (problem.status === 401) forget();
     complaint = problem.message;
   }
   return askForKey(root, complaint);

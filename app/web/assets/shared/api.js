@@ -70,7 +70,8 @@ export class Api {
         body: isUpload ? body : JSON.stringify(body),
         signal: AbortSignal.timeout(this.#patience ?? (isUpload ? UPLOAD_PATIENCE_MS : PATIENCE_MS)),
       });
-      content = await (response.headers.get("Content-Type")?.includes("json") ? response.json() : response.blob());
+      const isJson = response.status !== 204 && response.headers.get("Content-Type")?.includes("json");
+      content = await (isJson ? response.json() : response.blob());
     } catch {
       throw new Problem({ code: "unreachable", detail: "The server does not answer. Check the connection." });
     }

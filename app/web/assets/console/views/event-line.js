@@ -33,16 +33,15 @@ export function eventLine(event) {
   const label = LABELS[`${event.action} ${event.outcome}`] ?? LABELS[event.action] ?? [event.action];
   const person = personIn(event);
   const door = event.door_id && (event.door_name ?? "A removed door");
-  const actor = event.key_name ?? "The server";
   const details = [
     explanation(event),
     person && door,
     event.score !== null && `score ${event.score.toFixed(1)}`,
-    (person || door) && !["attempt", "lock"].includes(event.action) && `by ${actor}`,
+    (person || door) && event.key_name && !["attempt", "lock"].includes(event.action) && `by ${event.key_name}`,
   ];
   return h("li", { class: "event" },
     tag(...label),
-    caption(person ?? door ?? actor, details.filter(Boolean).join(" · ")),
+    caption(person ?? door ?? event.key_name ?? "The server", details.filter(Boolean).join(" · ")),
     h("time", { class: "muted", dateTime: event.at }, clockText(event.at), h("small", {}, dateText(event.at))));
 }
 

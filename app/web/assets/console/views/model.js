@@ -3,7 +3,7 @@
 import { download, fill, h } from "../dom.js";
 import { button, card, facts, figures, notice, page, tag } from "../parts.js";
 import { STATES } from "../status.js";
-import { clockText, count, dateText } from "../words.js";
+import { capitalised, clockText, count, dateText } from "../words.js";
 
 const MEANINGS = {
   empty: "Training starts by itself with the first enrolment.",
@@ -56,7 +56,7 @@ function ingredients({ weights, tuning, iterations, residuals }) {
   return facts({
     Dictionary: "D, learnt from the enrolled photos by RDLRR",
     Weights: weights.length
-      ? weights.map((file) => h("div", {}, file.purpose, " ", file.present ? tag("Present", "good") : tag("Missing", "warn")))
+      ? weights.map((file) => h("div", {}, capitalised(file.purpose), " ", file.present ? tag("Present", "good") : tag("Missing", "warn")))
       : "None are used",
     Tuning: Object.entries(tuning).map(([name, value]) => `${name} ${value}`).join(", "),
     Iterations: iterations,

@@ -3,25 +3,42 @@
 import { h } from "../dom.js";
 import { dialog } from "../forms.js";
 import { button, notice, row } from "../parts.js";
+import { poll, toast } from "../tasks.js";
 
 const LOOPBACK = /^(localhost|127\..*|\[::1\])$/;
+const REFRESH_MS = 1500;
 
 export async function offerPairing(api, door) {
-  const { code, url, qr, expires_at: expiry } = await api.post(`doors/${door.id}/pairing`);
-  const { origin, pathname } = new URL(url);
+  const newestKey = async () => (await api.get("audit", { action: "create_key", door_id: door.id, limit: 1 })).items[0]?.id;
+  const before = await newestKey();
+  const pairing = await api.post(`doors/${door.id}/pairing`);
+  const closed = new AbortController();
+  await dialog(`Pair a kiosk with ${door.name}`, (close) => {
+    poll(REFRESH_MS, closed.signal, async () => {
+      if ((await newestKey()) === before) return;
+      close();
+      toast("The kiosk is paired.");
+    });
+    return instructions(api, pairing, close);
+  });
+  closed.abort();
+}
+
+function instructions(api, { code, url, qr, expires_at: expiry }, close) {
+  const link = new URL(url);
   const minutes = Math.round(-api.secondsSince(expiry) / 60);
-  await dialog(`Pair a kiosk with ${door.name}`, (close) => [
+  return [
     h("div", { class: "pairing" },
       h("img", { src: qr, alt: "QR code of the pairing link" }),
       h("div", { class: "stack" },
-        h("p", {}, "Scan this with the tablet. Or open ", h("strong", {}, origin + pathname), " there, and type:"),
+        h("p", {}, "Scan this with the tablet. Or open ", h("strong", {}, link.origin + link.pathname), " there, and type:"),
         h("code", {}, code.match(/.{1,4}/g).join("-")),
         h("small", { class: "muted" }, `It works once, for ${minutes} minutes.`))),
-    obstacle(new URL(url)),
+    obstacle(link),
     h("footer", {}, row(
       button("Close", () => close()),
-      h("a", { class: "button primary", href: `kiosk#${code}`, target: "_blank", onclick: () => setTimeout(close) }, "Use this device"))),
-  ]);
+      h("a", { class: "button primary", href: `kiosk#${code}`, target: "_blank" }, "Use this device"))),
+  ];
 }
 
 function obstacle({ hostname, protocol }) {

@@ -1,0 +1,106 @@
+"""Doors, keys, events and the model."""
+
+import numpy as np
+
+from tests.support.server import Api, running_server
+from tests.web.browsing import confirm, expect, press, says
+
+
+def test_a_door_is_added_tested_and_removed(console, admin, server):
+    press(console, "Doors")
+    press(console, "Add a door")
+    console.get_by_label("Name").fill("Front")
+    console.get_by_label("Lock", exact=True).select_option("http")
+    console.get_by_label("Address").fill(f"{server.url}/no-relay")
+    press(console, "Add hours")
+    console.get_by_label("Until").fill("00:00")
+    confirm(console, "Add")
+    expect(console.get_by_alt_text("QR code")).not_to_have_js_property("naturalWidth", 0)
+    console.keyboard.press("Escape")
+    says(console, "Mon–Fri 08:00–24:00 (UTC)")
+    (door,) = admin.get("/doors").json()["items"]
+    assert door["challenge"]
+
+    press(console, "Test lock")
+    confirm(console, "Open it")
+    says(console, "The lock answered HTTP 404")
+    confirm(console, "Cancel")
+    press(console, "Edit")
+    console.get_by_label("Address").fill(f"{server.url}/healthz")
+    confirm(console, "Save")
+    expect(console.get_by_role("dialog")).to_have_count(0)
+    press(console, "Test lock")
+    confirm(console, "Open it")
+    says(console, "The lock answered, and opened")
+
+    key = admin.post("/keys", json={"name": "k", "role": "kiosk", "door_id": door["id"]}).json()["key"]
+    with Api(server.url, key) as kiosk:
+        kiosk.post("/heartbeat")
+    says(console, "just now")
+    press(console, "Remove")
+    confirm(console, "Remove it")
+    says(console, "No doors yet")
+
+
+def test_a_webhook_gets_a_secret_that_the_server_accepts(console, admin, server):
+    press(console, "Doors")
+    press(console, "Add a door")
+    console.get_by_label("Name").fill("Side")
+    console.get_by_label("Lock", exact=True).select_option("webhook")
+    console.get_by_label("Address").fill(f"{server.url}/hook")
+    secret = console.get_by_label("Signing secret").input_value()
+    confirm(console, "Add")
+    says(console, "Scan this")
+    assert admin.get("/doors").json()["items"][0]["lock"]["secret"] == secret
+
+
+def test_a_key_is_shown_once_and_revoked(console, server):
+    press(console, "Keys")
+    press(console, "Make a key")
+    console.get_by_label("Name").fill("Reception")
+    confirm(console, "Make it")
+    with Api(server.url, console.get_by_label("Key", exact=True).input_value()) as desk:
+        confirm(console, "Done")
+        assert desk.get("/me").json()["role"] == "enroller"
+        press(console, "Revoke Reception")
+        confirm(console, "Revoke it")
+        expect(console.get_by_role("button", name="Revoke Reception")).to_have_count(0)
+        assert desk.get("/me").status_code == 401
+
+
+def test_a_denial_appears_live_with_its_reason(console, admin, server, ada, photos):
+    door = admin.post("/doors", json={"name": "Vault", "groups": ["board"], "challenge": False}).json()
+    key = admin.post("/keys", json={"name": "k", "role": "kiosk", "door_id": door["id"]}).json()["key"]
+    press(console, "Events")
+    console.get_by_label("Kind of event").select_option("attempt")
+    says(console, "No events yet")
+    with Api(server.url, key) as kiosk:
+        kiosk.attempt([photos.ada[3].read_bytes()] * 3)
+    expect(console.locator(".event")).to_contain_text(
+        ["DeniedAda ByronNot in any of this door's groups · Vault"]
+    )
+    with console.expect_download() as export:
+        press(console, "Export CSV")
+    assert "not_in_group" in export.value.path().read_text()
+
+
+def test_the_model_is_retrained_and_exported(console, admin, ada):
+    version = admin.settled()["version"]
+    press(console, "Model")
+    with console.expect_response("**/model/retrain"):
+        press(console, "Retrain")
+    retrained = admin.settled()["version"]
+    assert retrained > version
+    expect(console.locator(".figures dd").last).to_have_text(str(retrained))
+    says(console, "1 of 1 group trained")
+    with console.expect_download() as export:
+        press(console, "Export")
+    with np.load(export.value.path()) as arrays:
+        assert "group0/D" in arrays
+
+
+def test_a_missing_network_and_a_lost_server_are_announced(page, yunet_dir):
+    with running_server(RDLRR_INPUT="photos", RDLRR_MODEL_DIR=yunet_dir) as server:
+        page.goto(f"{server.url}/console#key={server.key}")
+        expect(page.locator(".warnings")).to_contain_text("embedding")
+    expect(page.locator(".warnings")).to_contain_text("The server does not answer")
