@@ -22,7 +22,7 @@ class People:
 
 
 def restore_people(connection: Connection, archive: Archive, erased: set[UUID], revision: int) -> People:
-    suspended = {row.id: row.suspended for row in connection.execute(select(subjects.c["id", "suspended"]))}
+    suspended = {row.id: row.suspended for row in connection.execute(select(subjects))}
     for table in (learnt, photos, subjects, groups):
         connection.execute(delete(table))
     # Replicas reload every group, and trainings under way are thrown away.

@@ -66,7 +66,7 @@ def _merge_events(connection: Connection, archive: Archive, aliases: dict[UUID, 
     """The site's log only grows. Events are told apart by what they say, as each site numbers its own."""
     events = tables.audit
     for batch in archive.batches(events):
-        at_those_times = select(events.c[_SAME_EVENT]).where(events.c.at.in_({row["at"] for row in batch}))
+        at_those_times = select(*events.c[_SAME_EVENT]).where(events.c.at.in_({row["at"] for row in batch}))
         known = set(map(tuple, connection.execute(at_those_times)))
         missing = [row for row in batch if tuple(row[name] for name in _SAME_EVENT) not in known]
         for row in missing:
