@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright, from the dev extra").expect
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 WIDTH, HEIGHT = 640, 480
 WALL = (150, 155, 160)

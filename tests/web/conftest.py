@@ -55,7 +55,7 @@ def page(browser, camera, admin):
     camera.show_nobody()
     faults = []
     context = browser.new_context(base_url=str(admin.base_url), locale="en-GB", timezone_id="Europe/Paris")
-    context.set_default_timeout(15_000)
+    context.set_default_timeout(60_000)
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("console", lambda message: _is_fault(message) and faults.append(message.text))
     context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

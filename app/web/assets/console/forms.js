@@ -49,7 +49,10 @@ export function form({ submit, danger, beside, onSubmit }, ...content) {
   const onsubmit = (event) => {
     event.preventDefault();
     error.textContent = "";
-    whileBusy(send, onSubmit, (problem) => (error.textContent = problem.message));
+    whileBusy(send, onSubmit, (problem) => {
+      error.textContent = problem.message;
+      error.scrollIntoView({ block: "nearest" });
+    });
   };
   return h("form", { class: "stack", onsubmit }, content, error, row(beside, send));
 }

@@ -1,7 +1,7 @@
 // The public API. Paths are relative, so the pages work under a proxy's prefix too.
 
 const PATIENCE_MS = 30_000;
-const UPLOAD_PATIENCE_MS = 600_000;
+const TRANSFER_PATIENCE_MS = 600_000;
 
 /** A refusal or a failure, with the fields of the server's problem document. */
 export class Problem extends Error {
@@ -25,6 +25,11 @@ export class Api {
 
   get(path, query) {
     return this.#send("GET", path, { query });
+  }
+
+  /** An export, which may take long. */
+  file(path, query) {
+    return this.#send("GET", path, { query, isLarge: true });
   }
 
   post(path, body, query) {
@@ -56,7 +61,7 @@ export class Api {
     return (Date.now() + this.#clockLead - Date.parse(time)) / 1000;
   }
 
-  async #send(method, path, { body, query = {} }) {
+  async #send(method, path, { body, query = {}, isLarge }) {
     const isUpload = body instanceof FormData;
     const search = new URLSearchParams(Object.entries(query).filter(([, value]) => isGiven(value)));
     // A header holds only ASCII. The server refuses the stand-ins as it does any wrong key.
@@ -68,7 +73,7 @@ export class Api {
         method,
         headers,
         body: isUpload ? body : JSON.stringify(body),
-        signal: AbortSignal.timeout(this.#patience ?? (isUpload ? UPLOAD_PATIENCE_MS : PATIENCE_MS)),
+        signal: AbortSignal.timeout(this.#patience ?? (isUpload || isLarge ? TRANSFER_PATIENCE_MS : PATIENCE_MS)),
       });
       const isJson = response.status !== 204 && response.headers.get("Content-Type")?.includes("json");
       content = await (isJson ? response.json() : response.blob());

@@ -32,7 +32,7 @@ export function doorCard(session, door) {
     facts({
       Heartbeat: heartbeat,
       Checks: door.challenge ? checks.join(", ") : [checks.join(", "), " ", tag("A photo can pass", "warn")],
-      Admits: door.groups.join(", ") || "Everyone enrolled",
+      Admits: door.groups.length ? `Members of ${door.groups.join(", ")}` : "Everyone enrolled",
       Hours: door.hours.length ? `${door.hours.map(hoursText).join("; ")} (${me.time_zone})` : "Always",
       Lock: lockText(door.lock),
     }),

@@ -78,7 +78,7 @@ export async function events({ api, status, argument, signal }) {
   await restart();
   poll(REFRESH_MS, signal, newer);
   status.watch(() => fill(live, status.problem ? tag("Paused", "warn") : tag("Live", "good")), signal);
-  const save = async () => download(await api.get("audit.csv", filter()), "audit.csv");
+  const save = async () => download(await api.file("audit.csv", filter()), "audit.csv");
   return page(
     {
       title: "Events",

@@ -7,6 +7,7 @@ import { nameOf, reasonText } from "../words.js";
 
 const CANDIDATES = 5;
 const HEADROOM = 1.08;
+const NOTABLE_OCCLUSION = 0.05;
 
 export function finding(answer) {
   const candidates = answer.candidates ?? (answer.subject ? [answer] : []);
@@ -18,7 +19,7 @@ export function finding(answer) {
 
 function verdict(answer) {
   const isMatch = answer.decision === "match";
-  const covered = answer.recovered_image && `about ${Math.round(answer.occlusion * 100)}% of the face is covered`;
+  const covered = answer.occlusion >= NOTABLE_OCCLUSION && `about ${Math.round(answer.occlusion * 100)}% of the face is covered`;
   const details = [isMatch ? "Recognised" : reasonText(answer.reason) ?? "Nobody who may be admitted", covered];
   return h("div", { class: `verdict ${isMatch ? "good" : "bad"}` },
     h("span", { class: "mark" }, icon(isMatch ? "check" : "cross")),
@@ -47,10 +48,10 @@ function ranking(candidates, { threshold, subject_id: matched }) {
   const most = Math.max(threshold * 2, candidates[0].score * HEADROOM);
   const share = (score) => `${(100 * Math.max(score, 0)) / most}%`;
   return h("div", { class: "ranking", "--threshold": share(threshold) },
-    h("p", { class: "scale" }, h("small", {}, `Threshold ${threshold.toFixed(1)}`)),
+    h("p", { class: "scale" }, h("small", {}, `Threshold ${threshold.toFixed(2)}`)),
     h("ol", {}, candidates.map((candidate) =>
       h("li", { class: candidate.subject_id === matched ? "good" : "" },
         h("a", { href: `#/person/${candidate.subject_id}` }, h("bdi", {}, nameOf(candidate))),
         h("span", { class: "bar", "--score": share(candidate.score) }),
-        h("span", { class: "score" }, candidate.score.toFixed(1))))));
+        h("span", { class: "score" }, candidate.score.toFixed(2))))));
 }

@@ -17,7 +17,7 @@ export async function model({ api, status, isAdmin, signal }) {
   const content = h("div", { class: "stack" });
   status.watch(() => fill(content, describe(status.model)), signal);
   const actions = isAdmin && [
-    button("Export", async () => download(await api.get("model/export"), "model.npz"), { symbol: "download" }),
+    button("Export", async () => download(await api.file("model/export"), "model.npz"), { symbol: "download" }),
     button("Retrain", () => api.post("model/retrain").then(() => status.refresh())),
   ];
   return page({ title: "Model", lead: "People are trained in groups, so a change retrains only its own.", actions }, content);
