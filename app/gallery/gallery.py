@@ -44,7 +44,7 @@ class Gallery:
     ) -> Sighting:
         version = self.live.at(revision)
         with metrics.DESCRIBE.time():
-            template = self.recogniser.describe(face)
+            template = self.recogniser.describe(face, as_probe=True)
         with metrics.MATCH.time():
             return Sighting(face, version.model.identify(template, method, claimed), version)
 

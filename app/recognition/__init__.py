@@ -1,7 +1,8 @@
 """Who is this? Pure and in memory: templates and groups in, verdicts out."""
 
-from app.recognition.model import Group, Model
+from app.recognition.model import Model
 from app.recognition.recogniser import Recogniser
+from app.recognition.roster import Group
 from app.recognition.types import (
     ATTEMPT_FRAMES,
     GROUP_PHOTOS,

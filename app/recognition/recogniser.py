@@ -2,35 +2,30 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from app.faces import Embedder, Face, Input
-from app.recognition.model import Group, Model
+from app.recognition import person
+from app.recognition.crops import CropMatcher
+from app.recognition.matcher import Matcher
+from app.recognition.model import Model
+from app.recognition.photos import PhotoMatcher
+from app.recognition.roster import Group
 from app.recognition.types import Arrays, Member, Training, Tuning
-from solver import rdlrr
-from solver.lighting import normalise
 
 
 class Recogniser:
     def __init__(self, input: Input, embedder: Embedder | None, tuning: Tuning) -> None:
         self._tuning = tuning
-        self._embedder = embedder if input == "photos" else None
-        self.fingerprint = f"{input}/0/{self._embedder.fingerprint if self._embedder else 'none'}"
+        self._matcher: Matcher = PhotoMatcher(embedder) if input == "photos" else CropMatcher()
+        self.fingerprint = self._matcher.fingerprint
 
-    def describe(self, face: Face) -> Arrays:
-        template = {"grey": face.grey((48, 40)).round().astype(np.uint8)}
-        if self._embedder:
-            return template | {"embedding": self._embedder.embed(face)}
-        return template
+    def describe(self, face: Face, *, as_probe: bool = False) -> Arrays:
+        return self._matcher.describe(face, as_probe=as_probe)
 
     def train(self, members: Sequence[Member]) -> Training:
-        greys = np.array([t["grey"] for m in members for t in m.photos.values()], np.float32)
-        labels = np.repeat(np.arange(len(members)), [len(m.photos) for m in members])
-        trained = rdlrr.train(normalise(greys), labels, lam=self._tuning.lam, alpha=self._tuning.alpha)
-        return Training({"D": trained.D, "W": trained.W}, trained.iterations, trained.residuals)
+        return person.train(members, self._tuning)
 
     def group(self, members: Sequence[Member], learnt: Arrays | None) -> Group:
-        return Group(members)
+        return Group(person.people(members, learnt), self._matcher.index(members))
 
     def model(self, groups: Sequence[Group]) -> Model:
-        return Model(groups, self._tuning)
+        return Model(groups, self._matcher, self._tuning)

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solver import probe, rdlrr
+from solver.arrays import Floats
 
 Arrays = dict[str, NDArray[Any]]
 Method = Literal["fused", "rdlrr", "lh_esrc"]
 Reason = Literal["empty_gallery", "below_threshold", "too_close", "covered"]
 
+SHAPE = (48, 40)  # of X, the grey face that every template holds
 GROUP_PHOTOS = 256  # training is cubic in this
 MAX_PHOTOS_A_PERSON = 100
 ATTEMPT_FRAMES = 3
@@ -34,6 +36,10 @@ class Member:
     id: UUID
     photos: Mapping[UUID, Arrays]
 
+    def stack(self, name: str) -> Floats:
+        """That array of each template."""
+        return np.array([template[name] for template in self.photos.values()], np.float32)
+
 
 @dataclass(frozen=True)
 class Training:
@@ -49,6 +55,13 @@ class Pictures:
     aligned: NDArray[np.uint8]
     recovered: NDArray[np.uint8] | None
     error: NDArray[np.uint8] | None
+
+    @classmethod
+    def of(cls, x: Floats, face: Floats | None) -> Self:
+        if face is None:
+            return cls(x.astype(np.uint8), None, None)
+        face = face.round()
+        return cls(x.astype(np.uint8), face.astype(np.uint8), (128 + (x - face) // 2).astype(np.uint8))
 
 
 @dataclass(frozen=True)

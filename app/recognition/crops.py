@@ -1,0 +1,77 @@
+"""Evidence from crops. Their geometry is the user's and fits no prior, so the gallery is the yardstick."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from uuid import UUID
+
+import numpy as np
+from scipy.special import expit
+
+from app.faces import Face
+from app.recognition.calibration import Tail, scaled
+from app.recognition.matcher import Weighing
+from app.recognition.roster import Roster
+from app.recognition.shortlist import Shortlist
+from app.recognition.types import SHAPE, Arrays, Member
+from solver.arrays import Floats, flat, unit
+from solver.despeckle import despeckle
+from solver.filters import blur
+from solver.orientation import histograms
+
+RDLRR_WEIGHT = 0.5
+_TAIL = Tail(deviation=0.12, heaviness=1.42)
+_FACE_LIKE = 0.2  # the local cosine with other people's mean above which an area is taken for a face
+_PARTIAL = 1.1  # makes up for the evidence that is lost with the rest
+_DOUBT, _DOUBT_PEOPLE = 0.3, 5
+_UNLISTED = -8
+
+
+class CropMatcher:
+    fingerprint = "crops/1"
+
+    def describe(self, face: Face, *, as_probe: bool) -> Arrays:
+        face = replace(face, chip=despeckle(face.chip))
+        logs = np.log(face.grey((96, 80)) + 2)[None]
+        edges = unit(histograms(logs, smoothing=0.5, pooling=1.3, cell=3, opposite=0.3))[0]
+        return {"grey": face.grey(SHAPE).round().astype(np.uint8), "edges": edges.astype(np.float16)}
+
+    def index(self, members: Sequence[Member]) -> Arrays:
+        return {"sketches": _sketches(np.stack([member.stack("edges").mean(axis=0) for member in members]))}
+
+    def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
+        edges = probe["edges"].astype(np.float32)
+        shortlist, places = roster.shortlist(roster.cosines("sketches", _sketches(edges[None])[0]), claimed)
+        ridge = shortlist.ridge(edges)
+        fused = ridge + RDLRR_WEIGHT * shortlist.rdlrr(probe["grey"].astype(np.float32))
+        best = int(fused.argmax())
+        theirs = shortlist.people[best].member.stack("edges")
+        confidence = max(_lead(edges, theirs, shortlist, ridge, best), _sameness(edges, theirs))
+        scores = np.full(len(roster.people), _UNLISTED, np.float32)
+        scores[places] = scaled(fused, confidence)
+        return Weighing(scores, _DOUBT if len(places) >= _DOUBT_PEOPLE else -np.inf)
+
+
+def _lead(edges: Floats, theirs: Floats, shortlist: Shortlist, ridge: Floats, best: int) -> float:
+    """The best person's lead over the others. It must survive without the areas that look like nobody
+    else's face, or a stranger could borrow it by wearing that person's scarf."""
+    others = len(shortlist.people) * shortlist.mean_edges - theirs.mean(axis=0)
+    face_like = expit(20 * (_local_cosines(edges, others) - _FACE_LIKE))
+    partial = shortlist.ridge(unit((edges * face_like)[None])[0])
+    return min(_TAIL.standing(ridge, best), _PARTIAL * _TAIL.standing(partial, best)) / _TAIL.heaviness
+
+
+def _sameness(edges: Floats, theirs: Floats) -> float:
+    """A score that needs nobody to compare with: the crop must be like one of theirs nearly everywhere."""
+    local = _local_cosines(edges, np.concatenate([theirs, theirs.mean(axis=0, keepdims=True)]))
+    return 10 * (float(np.quantile(flat(local), 0.02, axis=1).max()) - 0.26)
+
+
+def _local_cosines(a: Floats, b: Floats) -> Floats:
+    both, own, other = (blur((x * y).sum(axis=-3), 1.5) for x, y in ((a, b), (a, a), (b, b)))
+    cosines: Floats = both / np.sqrt(own * other + 1e-12)
+    return cosines
+
+
+def _sketches(edges: Floats) -> Floats:
+    """A quarter of the numbers, to shortlist by."""
+    return flat(unit(blur(edges, 0.3, stride=2)))

@@ -1,0 +1,87 @@
+"""Scores a photo against each person by the prior, and lowers the scores where the gallery is more alike."""
+
+import hashlib
+from collections.abc import Sequence
+from uuid import UUID
+
+import numpy as np
+
+from app.faces import Embedder, Face
+from app.recognition.matcher import Weighing
+from app.recognition.photos import prior
+from app.recognition.photos.layout import View
+from app.recognition.photos.lens import Lens, centroid, likeness
+from app.recognition.photos.panel import Panel
+from app.recognition.roster import Roster
+from app.recognition.types import SHAPE, Arrays, Member
+from solver.arrays import Floats
+
+_SHARED_COVER = 6.0  # the score lost for each share of a view that is covered in both
+_SAME_PERSON = (
+    4.0  # an enrolled pair that scores more is one face under two names, and says no more than this
+)
+_PRIOR_PEOPLE = 3
+
+
+class PhotoMatcher:
+    def __init__(self, embedder: Embedder | None) -> None:
+        known = prior.load()
+        self._panel = Panel(known, embedder)
+        names = [witness.name for witness in self._panel.witnesses]
+        self._lenses = [Lens.of(known, view, names) for view in View]
+        self.fingerprint = (
+            f"photos/{hashlib.sha256(prior.FILE.read_bytes()).hexdigest()[:12]}/{'+'.join(names)}"
+        )
+
+    def describe(self, face: Face, *, as_probe: bool) -> Arrays:
+        appearance, cover = self._panel.look(face)
+        template: Arrays = {
+            "grey": face.grey(SHAPE).round().astype(np.uint8),
+            "view": np.array(cover.view, np.uint8),
+            "hidden": np.array(cover.hidden, np.float32),
+            "shown": np.array([cover.shown(view) for view in View], np.float32),
+        }
+        for view in [cover.view] if as_probe else View:
+            code = self._lenses[view].code(self._panel.describe(appearance, cover, view))
+            template[view.name] = code.astype(np.float16)
+        return template
+
+    def index(self, members: Sequence[Member]) -> Arrays:
+        index: Arrays = {}
+        shown = [member.stack("shown") for member in members]
+        others = np.arange(len(members)) != np.repeat(np.arange(len(members)), list(map(len, shown)))[:, None]
+        for view, lens in zip(View, self._lenses, strict=True):
+            photos = [member.stack(view.name) for member in members]
+            codes = np.stack([centroid(own, seen[:, view]) for own, seen in zip(photos, shown, strict=True)])
+            crowding, enrolled = lens.cohort.crowding(codes), np.concatenate(photos)
+            crossed = likeness(enrolled @ codes.T, crowding, lens.cohort.crowding(enrolled)[:, None])
+            index[view.name] = codes
+            index[f"{view.name}/crowding"] = crowding
+            index[f"{view.name}/covered"] = np.array([1 - seen[:, view].max() for seen in shown])
+            index[f"{view.name}/impostors"] = _summary(lens.scale(crossed[others]), len(members))
+        return index
+
+    def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
+        view = View(int(probe["view"]))
+        lens, code = self._lenses[view], probe[view.name].astype(np.float32)
+        cosines, crowding = roster.cosines(view.name, code), roster.column(f"{view.name}/crowding")
+        scores = lens.scale(likeness(cosines, crowding, lens.cohort.crowding(code[None])))
+        scores -= _SHARED_COVER * np.minimum(roster.column(f"{view.name}/covered"), 1 - probe["shown"][view])
+        shift, spread = _excess(roster.column(f"{view.name}/impostors"))
+        return Weighing(
+            (scores - shift) / spread, (lens.scale.doubt - shift) / spread, float(probe["hidden"])
+        )
+
+
+def _summary(impostors: Floats, people: int) -> Floats:
+    """One row: how many people vouch for it, and the mean and mean square of their scores for each other."""
+    if people < 2:
+        return np.zeros((1, 3), np.float32)
+    impostors = np.minimum(impostors, _SAME_PERSON)
+    return np.array([[people - 1, impostors.mean(), np.square(impostors).mean()]], np.float32)
+
+
+def _excess(summaries: Floats) -> tuple[float, float]:
+    """How far the gallery's own impostor scores lie above the prior's, and how much wider. Never less."""
+    mean, square = np.average(np.vstack([summaries[:, 1:], [0, 1]]), 0, [*summaries[:, 0], _PRIOR_PEOPLE])
+    return max(float(mean), 0.0), max(float(square - mean**2), 1.0) ** 0.5

@@ -1,0 +1,67 @@
+"""The people against whom a probe is decomposed. Each factorisation is made when it is first needed."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from app.recognition.person import Person
+from solver import lh_esrc as esrc
+from solver.arrays import Floats, Labels, flat, one_hot
+from solver.lighting import normalise
+from solver.probe import Dictionary
+from solver.ridge import ridge_inverse
+
+_RIDGE = 0.3
+
+
+class Shortlist:
+    def __init__(self, people: Iterable[Person], gamma: float) -> None:
+        self.people = list(people)
+        self._gamma = gamma
+
+    @cached_property
+    def labels(self) -> Labels:
+        return np.repeat(np.arange(len(self.people)), [len(person.columns) for person in self.people])
+
+    def rdlrr(self, grey: Floats) -> Floats:
+        """Wz, where x = Dz + E."""
+        return self._classifier @ self._dictionary.split(normalise(grey[None])[0]).z
+
+    def lh_esrc(self, grey: Floats) -> Floats:
+        return self._esrc.scores(grey)
+
+    def ridge(self, edges: Floats) -> Floats:
+        """Each person's share in a ridge fit of a crop's orientation histograms."""
+        atoms, classifier = self._ridge
+        return classifier @ (atoms @ edges.ravel())
+
+    @cached_property
+    def mean_edges(self) -> Floats:
+        return np.mean([person.member.stack("edges").mean(axis=0) for person in self.people], axis=0)
+
+    @cached_property
+    def _dictionary(self) -> Dictionary:
+        return Dictionary(np.concatenate([person.atoms for person in self.people]), self._gamma)
+
+    @cached_property
+    def _classifier(self) -> Floats:
+        """Each group's W, cut down to those on the list. Their z comes from one joint fit, so it compares."""
+        groups = [list(group) for _, group in groupby(self.people, lambda person: id(person.W))]
+        blocks = (
+            group[0].W[np.ix_([p.row for p in group], [column for p in group for column in p.columns])]
+            for group in groups
+        )
+        return block_diag(*blocks).astype(np.float32)
+
+    @cached_property
+    def _esrc(self) -> esrc.Classifier:
+        greys = np.concatenate([person.member.stack("grey") for person in self.people])
+        return esrc.Classifier([esrc.describe(each) for each in esrc.train(greys, self.labels)])
+
+    @cached_property
+    def _ridge(self) -> tuple[Floats, Floats]:
+        atoms = flat(np.concatenate([person.member.stack("edges") for person in self.people]))
+        return atoms, one_hot(self.labels) @ ridge_inverse(atoms @ atoms.T, _RIDGE)

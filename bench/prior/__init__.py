@@ -1,0 +1,1 @@
+"""Fits the population prior on lfw/train: `python -m bench.prior`."""
