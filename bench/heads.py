@@ -4,6 +4,7 @@ Lengths are in pixels of the chip, where the eyes are 55 apart: a pixel is about
 """
 
 import io
+import math
 from dataclasses import dataclass, replace
 from typing import Literal, cast
 
@@ -23,6 +24,7 @@ Field = NDArray[np.float64]
 SIDE = 288
 CAMERA_DISTANCE = 520  # 60 cm
 WALL = (150, 155, 160)
+_BACKDROP = np.full((SIDE, SIDE, 3), WALL, np.uint8)
 _BORDER = (SIDE - CHIP) // 2
 _Y, _X = np.mgrid[:SIDE, :SIDE] - (SIDE - 1) / 2
 _EYE_X, _EYE_Y = TEMPLATE[1] - (CHIP - 1) / 2
@@ -41,24 +43,24 @@ class Surface:
         if degrees < 0:
             mirrored = Surface(self.colour[:, ::-1], self.depth[:, ::-1], self.solid[:, ::-1])
             return mirrored.turned(-degrees)[:, ::-1]
-        cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         zoom = CAMERA_DISTANCE / (CAMERA_DISTANCE - (self.depth - self.depth.max()) * cos + _X * sin)
         # Along a row, whatever falls behind a point that is already drawn is hidden.
         lands_at = np.maximum.accumulate((_X * cos + self.depth * sin) * zoom, axis=1)
         columns = np.arange(SIDE)
         source_x = np.array([np.interp(_X[0], row, columns, -1, -1) for row in lands_at], np.float32)
         rows = _Y / np.take_along_axis(zoom, source_x.astype(int), axis=1) + (SIDE - 1) / 2
-        picture = np.where(self.solid[..., np.newaxis], self._relit(cos, sin), np.array(WALL, np.uint8))
+        picture = cv2.copyTo(self._relit(cos, sin), self.solid.astype(np.uint8), _BACKDROP.copy())
         return cast(
             Pixels, cv2.remap(picture, source_x, rows.astype(np.float32), cv2.INTER_LINEAR, borderValue=WALL)
         )
 
     def _relit(self, cos: float, sin: float) -> Pixels:
-        """Half of the light comes from the camera's side, so a turn changes the shading."""
-        slope = np.gradient(self.depth, axis=1)
-        before, after = np.array([np.ones_like(slope), (cos + slope * sin).clip(0)]) / np.hypot(1, slope)
-        gain = (1 + after) / (1 + before)
-        return np.asarray((self.colour * gain[..., np.newaxis]).clip(0, 255), np.uint8)
+        """Half of the light comes from beside the camera, so a turn changes the shading."""
+        slope = np.gradient(self.depth, axis=1).astype(np.float32)
+        length = np.sqrt(1 + slope**2)
+        gain = (length + (cos + slope * sin).clip(0)) / (length + 1)
+        return cast(Pixels, cv2.multiply(self.colour, cv2.merge([gain] * 3), dtype=cv2.CV_8U))
 
 
 def head(photo: bytes, face: Face, cover: Cover = "bare") -> Surface:

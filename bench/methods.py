@@ -43,8 +43,8 @@ def fused(protocol: Protocol) -> float:
     reader = FaceReader("crops", Weights(Path(), Path()))  # crops need no weights
     recogniser = Recogniser("crops", None, Tuning())
 
-    def template(sample: Sample) -> Arrays:
-        return recogniser.describe(reader.probe(sample.encoded()))
+    def template(sample: Sample, as_probe: bool = False) -> Arrays:
+        return recogniser.describe(reader.probe(sample.encoded()), as_probe=as_probe)
 
     ids = {subject: UUID(int=number) for number, subject in enumerate(protocol.subjects)}
     groups: list[list[Member]] = [[]]
@@ -55,7 +55,10 @@ def fused(protocol: Protocol) -> float:
             Member(id, {uuid4(): template(s) for s in protocol.gallery if s.subject == subject})
         )
     model = recogniser.model([recogniser.group(group, recogniser.train(group).arrays) for group in groups])
-    right = [next(iter(model.identify(template(s)).scores)) == ids[s.subject] for s in protocol.probes]
+    findings = (model.identify(template(sample, as_probe=True)) for sample in protocol.probes)
+    right = [
+        next(iter(f.scores), None) == ids[s.subject] for f, s in zip(findings, protocol.probes, strict=True)
+    ]
     return 100 * sum(right) / len(right)
 
 

@@ -7,6 +7,7 @@ from itertools import cycle, islice
 from typing import get_args
 
 import numpy as np
+from numpy.random import Generator
 
 from app.access.challenge import MIN_PARALLAX, TURNED
 from app.faces import Face, FaceReader
@@ -65,19 +66,25 @@ def print_whole_attempts(reader: FaceReader) -> None:
             photos = [Photo("photo.jpg", photo) for photo, _ in faces[1:4]]
             admin.enroll(str(number), photos, force=True, wait=number == len(people))
         with Client(server.url, admin.create_key("bench", "kiosk")["key"]) as kiosk:
-            for cover in COVERS:
-                ends: Counter[str] = Counter()
-                for (photo, face), *_ in people:
-                    _attempt(kiosk, visits.person(head(photo, face, cover), rng, head(photo, face)), rng)
-                    event = next(admin.audit(action="attempt"))
-                    ends[event["reason"] or "granted"] += 1
-                print(f"{cover:15}{ends.pop('granted', 0)} of {len(people)} granted", dict(ends) or "")
+            for name, visitors in _visitors([faces[0] for faces in people], rng):
+                ends = Counter(_attempt(kiosk, admin, visitor, rng) for visitor in visitors)
+                print(f"{name:15}{ends.pop('granted', 0)} of {len(visitors)} granted", dict(ends) or "")
 
 
-def _attempt(kiosk: Client, visitor: visits.Visitor, rng: np.random.Generator) -> None:
-    attempt_id = kiosk.start_attempt()["id"]
-    visits.film(visitor, lambda frame: kiosk.send_frame(attempt_id, frame)["prompt"], rng)
-    kiosk.end_attempt(attempt_id)
+def _visitors(people: list[tuple[bytes, Face]], rng: Generator) -> Iterator[tuple[str, list[visits.Visitor]]]:
+    for cover in COVERS:
+        yield cover, [visits.person(head(*person, cover), rng, head(*person)) for person in people]
+    heads = [head(*person) for person in people]
+    yield "impostor", [visits.impostor(victim, heads[n - 1], rng) for n, victim in enumerate(heads)]
+
+
+def _attempt(kiosk: Client, admin: Client, visitor: visits.Visitor, rng: Generator) -> str:
+    """'granted', or the reason for the denial."""
+    attempt = kiosk.start_attempt()["id"]
+    visits.film(visitor, lambda frame: kiosk.send_frame(attempt, frame)["prompt"], rng)
+    kiosk.end_attempt(attempt)
+    event = next((each for each in admin.audit(action="attempt") if each["target_id"] == attempt), None)
+    return (event["reason"] or "granted") if event else "no face"
 
 
 def print_pose_pairs(folder: str, reader: FaceReader) -> None:

@@ -64,6 +64,12 @@ def swapped(head: Surface, rng: Generator, count: int = 2) -> Visitor:
     return Visitor(show, rng.uniform(30, 45))
 
 
+def impostor(victim: Surface, own: Surface, rng: Generator) -> Visitor:
+    """A print of the victim faces the camera, and is snatched away for the turns."""
+    photo = printed(victim.turned(0))
+    return Visitor(lambda degrees: (photo if abs(degrees) < 12 else own).turned(degrees), rng.uniform(25, 45))
+
+
 Script = Callable[[Surface, Generator], Visitor]
 FLAT_ATTACKS: dict[str, Script] = {
     "still": still,

@@ -20,7 +20,7 @@ FRONTAL = 0.25
 STEADY = 0.08
 TURNED = 0.13
 MIN_PARALLAX = 0.05  # of the nose's pixels; a bent print can fool the landmarks, but gives about 0 here
-PARTLY_TURNED = 0.06
+PARTLY_TURNED = (0.25, 0.8)  # shares of the furthest turn
 
 MIN_SIZE = 24
 MAX_STEP = 2.0  # between two frames, in distances from eyes to mouth
@@ -29,7 +29,8 @@ MAX_GROWTH = 1.5
 LOOK_FRAMES = 3
 TURNED_FRAMES = 2
 MAX_MISSED_FRAMES = 3
-PATIENCE_FRAMES = 25
+UNCLEAR_FRAMES = 4
+PATIENCE_FRAMES = 30
 UNCOVER_FRAMES = 15
 MAX_TURNS = 4
 
@@ -61,9 +62,9 @@ class Challenge(BaseModel):
     def prompt(self) -> Prompt:
         if self.uncovering:
             return "uncover"
-        if self.front:
+        if self.front and not self._has_overshot():
             return "turn_left" if self.side > 0 else "turn_right"
-        return "come_closer" if self.last and self.last.size < MIN_SIZE else "look"
+        return "come_closer" if not self.front and self.last and self.last.size < MIN_SIZE else "look"
 
     def see(self, face: Face | None) -> "Challenge":
         """The state after one more frame; None is a frame with no face in it."""
@@ -79,6 +80,11 @@ class Challenge(BaseModel):
         if self.last and _jumped(self.last, pose):
             return self._miss("face_jumped")
         return self._see_turn(face, pose, self.front)._judge_turn()
+
+    def _has_overshot(self) -> bool:
+        """Past about 40° the nose is hard to follow. Looking back brings it through the angles that tell."""
+        turned = [self.side * yaw >= TURNED for yaw in self.yaws[len(self.yaws) - len(self.turned) :]]
+        return sum(turned) >= UNCLEAR_FRAMES and turned[-1]
 
     def _see_look(self, face: Face, pose: Pose) -> "Challenge":
         if pose.size < MIN_SIZE or abs(pose.yaw) > FRONTAL:
@@ -146,5 +152,5 @@ def _jumped(before: Pose, after: Pose) -> bool:
 
 def _seen_on_the_way(yaws: list[float]) -> bool:
     """A head passes through the poses between two others. Swapped prints don't."""
-    furthest = max(yaws)
-    return any(PARTLY_TURNED < yaw < furthest - PARTLY_TURNED for yaw in yaws)
+    low, high = (share * max(yaws) for share in PARTLY_TURNED)
+    return any(low < yaw < high for yaw in yaws)

@@ -35,7 +35,7 @@ def command(output: Path) -> None:
         say(f"Enrolling {PEOPLE} people from the ORL photos (Olivetti Research Laboratory).")
         for number, (name, paths) in enumerate(people[:PEOPLE], start=1):
             photos = [Photo(path.name, path.read_bytes()) for path in paths[:PHOTOS_EACH]]
-            client.enroll(name, photos, wait=number == PEOPLE)
+            client.enroll(name, photos, force=True, wait=number == PEOPLE)
 
         new_photo = their_photos[PHOTOS_EACH].read_bytes()
         bare = client.identify(new_photo)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from app.access.challenge import PATIENCE_FRAMES, UNCOVER_FRAMES, Challenge, side_turned_to
+from app.access.challenge import PATIENCE_FRAMES, UNCLEAR_FRAMES, UNCOVER_FRAMES, Challenge, side_turned_to
 from app.faces import CHIP, Face
 from app.faces.alignment import TEMPLATE
 from app.faces.geometry import move
@@ -80,7 +80,14 @@ def test_stills_of_each_pose_fail():
 
 
 def test_landmarks_alone_are_no_turn():
-    assert after(*LOOK, *[face(0.25, nose_follows=False)] * 5).prompt == "turn_left"
+    assert after(*LOOK, *[face(0.25, nose_follows=False)] * 3).prompt == "turn_left"
+
+
+def test_a_turn_that_stays_unclear_is_asked_back_and_counts_on_the_way():
+    unclear = after(*LOOK, *[face(0.4, nose_follows=False)] * UNCLEAR_FRAMES)
+    assert unclear.prompt == "look"
+    assert after(0, start=unclear).prompt == "turn_left"
+    assert after(0.25, 0.2, start=unclear).prompt == "turn_right"
 
 
 @pytest.mark.parametrize(
