@@ -20,7 +20,8 @@ _SHARED_COVER = 6.0  # the score lost for each share of a view that is covered i
 _SAME_PERSON = (
     4.0  # an enrolled pair that scores more is one face under two names, and says no more than this
 )
-_PRIOR_PEOPLE = 3
+# Until the gallery shows otherwise, strangers are taken to share its camera and light, which lifts their scores.
+_ALIKE, _ALIKE_PEOPLE = 1.2, 4
 
 
 class PhotoMatcher:
@@ -74,14 +75,14 @@ class PhotoMatcher:
 
 
 def _summary(impostors: Floats, people: int) -> Floats:
-    """One row: how many people vouch for it, and the mean and mean square of their scores for each other."""
+    """One row: how many people vouch for it, and the mean and variance of their scores for each other."""
     if people < 2:
         return np.zeros((1, 3), np.float32)
     impostors = np.minimum(impostors, _SAME_PERSON)
-    return np.array([[people - 1, impostors.mean(), np.square(impostors).mean()]], np.float32)
+    return np.array([[people - 1, impostors.mean(), impostors.var()]], np.float32)
 
 
 def _excess(summaries: Floats) -> tuple[float, float]:
     """How far the gallery's own impostor scores lie above the prior's, and how much wider. Never less."""
-    mean, square = np.average(np.vstack([summaries[:, 1:], [0, 1]]), 0, [*summaries[:, 0], _PRIOR_PEOPLE])
-    return max(float(mean), 0.0), max(float(square - mean**2), 1.0) ** 0.5
+    people, means, variances = np.vstack([summaries, [_ALIKE_PEOPLE, _ALIKE, 1]]).T
+    return max(np.average(means, weights=people), 0.0), max(np.average(variances, weights=people), 1.0) ** 0.5
