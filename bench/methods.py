@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from uuid import UUID, uuid4
 
 import numpy as np
 
 from app.faces import FaceReader, Weights
-from app.recognition import GROUP_PHOTOS, Arrays, Member, Recogniser, Tuning
+from app.recognition import Recogniser, Tuning
+from bench import direct
 from bench.baselines import BASELINES, Baseline, ridge
-from bench.protocols import Protocol, Sample
+from bench.protocols import Protocol
 from solver import lh_esrc, rdlrr
 from solver.arrays import Floats, Labels, unit
 from solver.lighting import normalise
@@ -39,27 +39,9 @@ def on_pixels(classify: Baseline, prepare: Callable[[Floats], Floats], protocol:
 
 
 def fused(protocol: Protocol) -> float:
-    """The service's default method, trained in groups as the service trains it, without HTTP."""
+    """The service's default method."""
     reader = FaceReader("crops", Weights(Path(), Path()))  # crops need no weights
-    recogniser = Recogniser("crops", None, Tuning())
-
-    def template(sample: Sample, as_probe: bool = False) -> Arrays:
-        return recogniser.describe(reader.probe(sample.encoded()), as_probe=as_probe)
-
-    ids = {subject: UUID(int=number) for number, subject in enumerate(protocol.subjects)}
-    groups: list[list[Member]] = [[]]
-    for subject, id in ids.items():
-        if sum(len(member.photos) for member in groups[-1]) >= GROUP_PHOTOS:
-            groups.append([])
-        groups[-1].append(
-            Member(id, {uuid4(): template(s) for s in protocol.gallery if s.subject == subject})
-        )
-    model = recogniser.model([recogniser.group(group, recogniser.train(group).arrays) for group in groups])
-    findings = (model.identify(template(sample, as_probe=True)) for sample in protocol.probes)
-    right = [
-        next(iter(f.scores), None) == ids[s.subject] for f, s in zip(findings, protocol.probes, strict=True)
-    ]
-    return 100 * sum(right) / len(right)
+    return direct.run(direct.Faces.of(protocol, reader), Recogniser("crops", None, Tuning())).rank_1
 
 
 METHODS: dict[str, Method] = {

@@ -23,7 +23,7 @@ _DOWN, _ACROSS = np.indices(SHAPE) - (np.array(SHAPE)[:, None, None] - 1) / 2
 
 
 class Refiner:
-    """Finds the similarity transform under which a face is the gallery's low-rank part plus a sparse error."""
+    """Moves a face until it is the gallery's low-rank part plus a sparse error."""
 
     def __init__(self, gallery: Sequence[Face]) -> None:
         for _ in range(3):

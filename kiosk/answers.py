@@ -189,6 +189,7 @@ class Event(TypedDict):
     display_name: str | None
     door_id: str | None
     door_name: str | None
+    target_id: str | None
     outcome: str | None
     reason: str | None
     score: float | None

@@ -38,11 +38,6 @@ def train(images: Floats, labels: Labels) -> list[Person]:
     return [_summarise(cleaned[labels == label]) for label in range(labels.max() + 1)]
 
 
-def untrained(photos: Floats) -> Person:
-    """A quick stand-in for one person until `train` has run: the same, without the cleaning."""
-    return _summarise(_prepare(photos))
-
-
 def describe(person: Person) -> Atoms:
     features = _features(np.concatenate([person.eigenfaces, person.variants]))
     identity, variants = np.split(features, [len(person.eigenfaces)])

@@ -56,7 +56,7 @@ def _lead(edges: Floats, theirs: Floats, shortlist: Shortlist, ridge: Floats, be
     else's face, or a stranger could borrow it by wearing that person's scarf."""
     others = len(shortlist.people) * shortlist.mean_edges - theirs.mean(axis=0)
     face_like = expit(20 * (_local_cosines(edges, others) - _FACE_LIKE))
-    partial = shortlist.ridge(unit((edges * face_like)[None])[0])
+    partial = shortlist.ridge(unit(edges[None] * face_like.astype(np.float32))[0])
     return min(_TAIL.standing(ridge, best), _PARTIAL * _TAIL.standing(partial, best)) / _TAIL.heaviness
 
 
@@ -68,8 +68,7 @@ def _sameness(edges: Floats, theirs: Floats) -> float:
 
 def _local_cosines(a: Floats, b: Floats) -> Floats:
     both, own, other = (blur((x * y).sum(axis=-3), 1.5) for x, y in ((a, b), (a, a), (b, b)))
-    cosines: Floats = both / np.sqrt(own * other + 1e-12)
-    return cosines
+    return np.asarray(both / np.sqrt(own * other + 1e-12), np.float32)
 
 
 def _sketches(edges: Floats) -> Floats:

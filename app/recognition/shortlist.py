@@ -40,7 +40,8 @@ class Shortlist:
 
     @cached_property
     def mean_edges(self) -> Floats:
-        return np.mean([person.member.stack("edges").mean(axis=0) for person in self.people], axis=0)
+        means = [person.member.stack("edges").mean(axis=0) for person in self.people]
+        return np.asarray(np.mean(means, axis=0))
 
     @cached_property
     def _dictionary(self) -> Dictionary:

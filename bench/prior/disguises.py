@@ -23,7 +23,7 @@ def nudge(chip: Pixels, rng: Generator, strength: float = 1.0) -> Pixels:
     matrix = cv2.getRotationMatrix2D(
         (_MIDDLE, 80), rng.normal(0, 1.5 * strength), rng.normal(1, 0.025 * strength)
     )
-    matrix[:, 2] += rng.normal(0, 1.2 * strength, 2)
+    matrix = matrix + np.outer(rng.normal(0, 1.2 * strength, 2), [0, 0, 1])
     return cast(Pixels, cv2.warpAffine(chip, matrix, (CHIP, CHIP), borderMode=cv2.BORDER_REPLICATE))
 
 
@@ -49,7 +49,7 @@ def mask(rng: Generator) -> Floats:
     )
     half_width, chin = (rng.uniform(52, 68), rng.uniform(150, 180)) if rng.random() < 0.6 else (300, 400)
     inside = (away / half_width) ** 3 + (np.maximum(_DOWN - 95, 0) / (chin - 95)) ** 3 < 1
-    return ((_DOWN > top) & inside).astype(np.float32)
+    return np.asarray((top < _DOWN) & inside, np.float32)
 
 
 def glasses(rng: Generator) -> Floats:
@@ -57,10 +57,10 @@ def glasses(rng: Generator) -> Floats:
     below = _DOWN - rng.normal(_EYE_LINE + 2, 2.5) - rng.normal(0, 0.02) * (_ACROSS - _MIDDLE)
     away, height = np.abs(_ACROSS - rng.normal(_MIDDLE, 2)), rng.uniform(10, 21)
     if rng.random() < 0.3:
-        return ((np.abs(below) < height) & (away < rng.uniform(48, 100))).astype(np.float32)
+        return np.asarray((np.abs(below) < height) & (away < rng.uniform(48, 100)), np.float32)
     squareness, width = rng.uniform(2, 4), rng.uniform(20, 27)
     lenses = np.abs((away - 29) / width) ** squareness + np.abs(below / height) ** squareness < 1
-    return (lenses | (np.abs(below + height / 2) < 2) & (away < 60)).astype(np.float32)
+    return np.asarray(lenses | (np.abs(below + height / 2) < 2) & (away < 60), np.float32)
 
 
 def patch(rng: Generator) -> Floats:
@@ -83,26 +83,26 @@ def cover(chip: Pixels, shape: Shape, rng: Generator, scraps: Sequence[Pixels]) 
 
 def _lens(rng: Generator) -> NDArray[Any]:
     reflections = rng.uniform(0, 60) * np.maximum(_clouds(rng, rng.integers(8, 40)) - 0.5, 0)
-    return (rng.uniform(0, 45) + reflections)[..., None] * np.exp(rng.normal(0, 0.2, 3))
+    return np.multiply.outer(rng.uniform(0, 45) + reflections, np.exp(rng.normal(0, 0.2, 3)))
 
 
 def _material(rng: Generator, scraps: Sequence[Pixels]) -> NDArray[Any]:
-    colour = rng.uniform(15, 240) * np.exp(rng.normal(0, rng.choice([0, 0.1, 0.4]), 3))
-    shading = np.exp(rng.uniform(0, 0.25) * _clouds(rng, rng.integers(3, 10)))[..., None]
+    colour: NDArray[Any] = rng.uniform(15, 240) * np.exp(rng.normal(0, rng.choice([0, 0.1, 0.4]), 3))
+    shading: NDArray[Any] = np.exp(rng.uniform(0, 0.25) * _clouds(rng, rng.integers(3, 10)))[..., None]
     match rng.integers(6):
         case 0:  # plain
-            return colour * shading
+            return np.asarray(colour * shading)
         case 1:  # pleated
             bow = rng.normal(0, 0.002) * (_ACROSS - _MIDDLE) ** 2
             pleats = (_DOWN + bow + 2 * _clouds(rng, 6)) / rng.uniform(7, 22) % 1
-            return colour * shading * (1 - rng.uniform(0.05, 0.3) * pleats[..., None])
+            return np.asarray(colour * shading * (1 - rng.uniform(0.05, 0.3) * pleats[..., None]))
         case 2:  # printed
             ink = _clouds(rng, rng.integers(6, 60))[..., None] > rng.uniform(0, 1.5)
-            return np.where(ink, rng.uniform(0, 255, 3), colour) * shading
+            return np.asarray(np.where(ink, rng.uniform(0, 255, 3), colour) * shading)
         case 3:  # woven, or pure noise
             weave = occluders.texture if rng.random() < 0.8 else occluders.noise
-            return weave((CHIP, CHIP), rng)[..., None] * colour / colour.mean()
-    scrap = scraps[rng.integers(len(scraps))]
+            return np.asarray(weave((CHIP, CHIP), rng)[..., None] * colour / colour.mean())
+    scrap = scraps[int(rng.integers(len(scraps)))]
     matrix = cv2.getRotationMatrix2D(
         rng.uniform(0, CHIP, 2).tolist(), rng.uniform(40, 320), np.exp(rng.normal(0, 0.6))
     )

@@ -1,4 +1,4 @@
-"""Fits one view's projections and cohort, and measures strangers' scores on people whom a fit has not seen."""
+"""Fits one view's projections and cohort, and measures strangers' scores on people left out of the fit."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -128,7 +128,7 @@ def test_other_weights_rebuild_the_gallery_and_stop_older_replicas(start, server
 
     monkeypatch.setattr(Recogniser, "__init__", upgraded)
     monkeypatch.setattr(
-        Recogniser, "describe", lambda self, face: described.append(1) or describe(self, face)
+        Recogniser, "describe", lambda *all, **named: described.append(1) or describe(*all, **named)
     )
     newer = start().admin
 

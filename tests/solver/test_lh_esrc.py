@@ -22,17 +22,18 @@ def test_covered_probes_are_known_among_people_trained_apart():
     learnt = [
         *lh_esrc.train(*labelled(FACES[:3, :8])),
         *lh_esrc.train(*labelled(FACES[3:4, :1])),
-        lh_esrc.untrained(FACES[4, :2]),
+        *lh_esrc.train(*labelled(FACES[4:, :2])),
     ]
     classifier = lh_esrc.Classifier([lh_esrc.describe(person) for person in learnt])
     assert [classifier.scores(covered(probe)).argmax() for probe in FACES[:, 8]] == [0, 1, 2, 3, 4]
 
 
 def test_a_stranger_scores_far_below_the_person():
-    classifier = lh_esrc.Classifier([lh_esrc.describe(lh_esrc.untrained(FACES[0, :3]))])
+    classifier = lh_esrc.Classifier([lh_esrc.describe(*lh_esrc.train(*labelled(FACES[:1, :3])))])
     assert classifier.scores(FACES[1, 8])[0] < 0.2 < 0.8 < classifier.scores(FACES[0, 8])[0]
 
 
 @pytest.mark.parametrize(("photos", "eigenfaces"), [([0], 1), ([0, 0, 0], 1), ([0, 1], 2)])
 def test_there_are_no_more_eigenfaces_than_distinct_photos(photos, eigenfaces):
-    assert len(lh_esrc.untrained(FACES[0, photos]).eigenfaces) == eigenfaces
+    [person] = lh_esrc.train(*labelled(FACES[:1, photos]))
+    assert len(person.eigenfaces) == eigenfaces

@@ -29,7 +29,8 @@ class View(IntEnum):
     @property
     def area(self) -> Floats:
         """1 where this view looks, on the grid."""
-        return _AREAS[self]
+        area: Floats = _AREAS[self]
+        return area
 
 
 _AREAS = np.ones((len(View), *GRID), np.float32)

@@ -34,14 +34,14 @@ class Cohort:
     blends: Floats
 
     def crowding(self, codes: Floats) -> Floats:
-        nearest: Floats = np.partition(codes @ self.blends.T, -_NEIGHBOURS)[:, -_NEIGHBOURS:]
-        return nearest.mean(axis=1)
+        crowding: Floats = np.partition(codes @ self.blends.T, -_NEIGHBOURS)[:, -_NEIGHBOURS:].mean(axis=1)
+        return crowding
 
 
 def likeness(cosines: Floats, crowding: Floats, other_crowding: Floats) -> Floats:
     """How much nearer two codes are than their lookalikes: 0 for no nearer, 1 for the same."""
     usual = (crowding + other_crowding) / 2
-    return (cosines - usual) / (1 - usual)
+    return np.asarray((cosines - usual) / (1 - usual))
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def join(codes: Sequence[Floats], view: View) -> Floats:
 
 def centroid(codes: Floats, shown: Floats) -> Floats:
     """A person's code, mostly from the photos that show this view uncovered."""
-    return unit(((shown + 0.01) ** 4 @ codes)[None])[0]
+    return unit((shown[None] + 0.01) ** 4 @ codes).ravel()
 
 
 @dataclass(frozen=True)
@@ -88,4 +88,4 @@ class Lens:
 
     def code(self, descriptions: Sequence[Floats]) -> Floats:
         heard = zip(self.projections, descriptions, strict=True)
-        return join([project(own[None]) for project, own in heard], self.view)[0]
+        return join([project(own[None]) for project, own in heard], self.view).ravel()

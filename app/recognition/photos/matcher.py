@@ -17,10 +17,8 @@ from app.recognition.types import SHAPE, Arrays, Member
 from solver.arrays import Floats
 
 _SHARED_COVER = 6.0  # the score lost for each share of a view that is covered in both
-_SAME_PERSON = (
-    4.0  # an enrolled pair that scores more is one face under two names, and says no more than this
-)
-# Until the gallery shows otherwise, strangers are taken to share its camera and light, which lifts their scores.
+_SAME_PERSON = 4.0  # an enrolled pair that scores more is one face under two names
+# Until the gallery shows otherwise, strangers are taken to share its camera and light, which lifts scores.
 _ALIKE, _ALIKE_PEOPLE = 1.2, 4
 
 

@@ -71,7 +71,7 @@ class Embedding:
         skin = (resample(visible * _SKIN, WHOLE_CHIP, (CHIP, CHIP)) + 1e-6).ravel()
         tint = (skin @ face.chip.reshape(-1, 3)) / (skin @ self.average_chip.reshape(-1, 3))
         paint = cv2.convertScaleAbs(cv2.transform(self.average_chip, np.diag(tint)))
-        chip = cv2.blendLinear(face.chip, paint, kept, 1 - kept)
+        chip = np.asarray(cv2.blendLinear(face.chip, paint, kept, 1 - kept), np.uint8)
         return self.embedder.embed(replace(face, chip=chip))
 
 
