@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bench import protocols
 from bench.protocols import Protocol, Sample
-from bench.report import arguments, print_table
+from bench.report import Row, arguments, print_table
 
 TOLERANCE = 0.6  # the default of face_recognition.compare_faces
 
@@ -62,7 +62,7 @@ def _percent(outcomes: Sequence[bool]) -> float:
     return 100 * sum(outcomes) / len(outcomes)
 
 
-def _row(protocol: Protocol) -> list[str | float | None]:
+def _row(protocol: Protocol) -> Row:
     result = evaluate(protocol)
     returning = len(protocol.probes), result.rank_1, result.admitted
     return [protocol.name, *returning, len(protocol.strangers) or None, result.strangers_admitted]

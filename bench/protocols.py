@@ -23,13 +23,14 @@ from solver.arrays import Floats, Labels
 
 DATA = Path(os.environ.get("RDLRR_BENCH_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 SHAPE = (48, 40)
-NAMES = (
+PHOTOS = ("orl", "caltech", "mfr2", "lfw")
+CROPS = (
     *("yaleb-4-5", "yaleb-1-5", "yaleb-1-2"),
     *("baboon-60", "baboon-80", "noise-60", "mixed-60", "texture-50"),
     *("sunglasses-band", "scarf-band", "both-bands"),
     *("yaleb-strangers-40", "yaleb-strangers-40-same-place"),
-    *("orl", "caltech", "mfr2", "lfw"),
 )
+NAMES = (*CROPS, *PHOTOS, "lfw-1000")
 
 SUNGLASSES = occluders.band(0.15, 0.2, occluders.plain(10, 50))
 SCARF = occluders.band(0.6, 0.4, occluders.plain(30, 220))
@@ -107,6 +108,11 @@ class Protocol:
         gallery, probes = (stack(sample.pixels for sample in part) for part in (self.gallery, self.probes))
         return Task(gallery, self.labels(self.gallery), probes, self.labels(self.probes))
 
+    def of_only(self, subjects: Sequence[str]) -> "Protocol":
+        """With just those people enrolled and coming back, and the same strangers."""
+        gallery, probes = ([s for s in part if s.subject in subjects] for part in (self.gallery, self.probes))
+        return replace(self, gallery=gallery, probes=probes)
+
     def thinned(self, stride: int) -> "Protocol":
         """The whole gallery, with one in `stride` of the probes and strangers, drawn with a fixed seed."""
 
@@ -132,6 +138,8 @@ def load(name: str) -> Protocol:
             return _with_strangers(name, occluders.square(int(percent) / 100, _baboon()))
         case ["yaleb", "strangers", percent, "same", "place"]:
             return _with_strangers(name, occluders.square(int(percent) / 100, _baboon(), centred=True))
+        case ["lfw", people]:
+            return _crowded(name, _listed("lfw"), int(people))
     return _listed(name)
 
 
@@ -186,6 +194,18 @@ def _with_strangers(name: str, block: Occluder) -> Protocol:
         gallery=[sample for sample in gallery if sample.subject not in unknown],
         probes=[sample for sample in visitors if sample.subject not in unknown],
         strangers=[sample for sample in visitors if sample.subject in unknown],
+    )
+
+
+def _crowded(name: str, base: Protocol, people: int) -> Protocol:
+    """Strangers join the gallery, in a seeded order, until it holds that many people."""
+    unknown = sorted({sample.subject for sample in base.strangers})
+    joining = set(np.random.default_rng(0).permutation(unknown)[: people - len(base.subjects)])
+    return replace(
+        base,
+        name=name,
+        gallery=[*base.gallery, *(sample for sample in base.strangers if sample.subject in joining)],
+        strangers=[sample for sample in base.strangers if sample.subject not in joining],
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from bench import protocols
 from bench.protocols import Protocol, stack
-from bench.report import arguments, print_table
+from bench.report import Row, arguments, print_table
 from solver.arrays import Floats
 from solver.cleaning import clean
 from solver.recovery import recover
@@ -20,7 +20,7 @@ def psnr(images: Floats, truths: Floats) -> float:
     return float(np.mean(10 * np.log10(255**2 / np.mean((images - truths) ** 2, axis=(1, 2)))))
 
 
-def _row(protocol: Protocol) -> list[str | float | None]:
+def _row(protocol: Protocol) -> Row:
     task = protocol.task()
     truths = stack(sample.original for sample in protocol.probes)
 

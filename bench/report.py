@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
+Row = Sequence[str | float | None]
 
 
 def arguments(description: str | None, protocols: Sequence[str], stride: int = 1) -> argparse.ArgumentParser:
@@ -21,7 +22,7 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     return work(), time.process_time() - start
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Row]) -> None:
     """Print each row as soon as it is ready. Floats get one decimal."""
     _print_row(header)
     print("|---" * len(header) + "|")
@@ -29,7 +30,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str | float | Non
         _print_row(row)
 
 
-def _print_row(cells: Iterable[str | float | None]) -> None:
+def _print_row(cells: Row) -> None:
     texts = (
         "" if cell is None else f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells
     )

@@ -1,5 +1,7 @@
 """Time the solver against the plain version in one run, on one thread, with both accuracies."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -31,8 +33,8 @@ def compare(task: Task) -> None:
     )
 
 
-def main() -> None:
-    options = arguments(__doc__, ["baboon-60"]).parse_args()
+def main(argv: Sequence[str] | None = None) -> None:
+    options = arguments(__doc__, ["baboon-60"]).parse_args(argv)
     with threadpool_limits(1):
         for name in options.protocols:
             print(f"\n{name}\n")

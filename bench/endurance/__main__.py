@@ -6,7 +6,7 @@ import click
 
 from app.faces import Input
 from bench.endurance import clients, fuzz, kills, memory
-from bench.endurance.site import Report, Site, scratch_site
+from bench.site import Report, Site, scratch_site
 
 PARTS = ("kills", "clients", "memory", "fuzz")
 

@@ -16,7 +16,7 @@ from app.scratch import ScratchServer
 from app.store import groups, tables
 from app.store.setup import migrate
 from bench.endurance.people import real
-from bench.endurance.site import Admin, Report, Site, scratch_site, wait_until
+from bench.site import Admin, Report, Site, scratch_site, wait_until
 
 MODEL_TABLES = (tables.gallery, tables.groups, tables.learnt, tables.subjects, tables.photos)
 

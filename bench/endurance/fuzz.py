@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from app.scratch import ScratchServer
 from bench.endurance.people import made_up
-from bench.endurance.site import Admin, Report, Site
+from bench.site import Admin, Report, Site
 
 # Fuzzed doors get locks at random addresses, which must never be called. So opening comes first, when the one
 # door has no lock. Revoking comes last, as it may take the fuzzer's own key.

@@ -13,7 +13,7 @@ from sqlalchemy import func, select
 from app.scratch import ScratchServer
 from app.store import groups, tables
 from bench.endurance.people import PHOTOS_EACH, made_up
-from bench.endurance.site import Admin, Report, Site, wait_until
+from bench.site import Admin, Report, Site, wait_until
 
 Answered = dict[int, set[str]]  # the ids of each made-up person's photos
 

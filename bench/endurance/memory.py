@@ -6,7 +6,7 @@ from itertools import cycle, islice
 import psutil
 
 from bench.endurance.people import real
-from bench.endurance.site import Admin, Report, Site
+from bench.site import Admin, Report, Site
 
 READINGS = 10  # the first follows the warming up
 FLAT_MIB = 8

@@ -83,7 +83,7 @@ def cover(chip: Pixels, shape: Shape, rng: Generator, scraps: Sequence[Pixels]) 
 
 def _lens(rng: Generator) -> NDArray[Any]:
     reflections = rng.uniform(0, 60) * np.maximum(_clouds(rng, rng.integers(8, 40)) - 0.5, 0)
-    return np.multiply.outer(rng.uniform(0, 45) + reflections, np.exp(rng.normal(0, 0.2, 3)))
+    return np.asarray(np.multiply.outer(rng.uniform(0, 45) + reflections, np.exp(rng.normal(0, 0.2, 3))))
 
 
 def _material(rng: Generator, scraps: Sequence[Pixels]) -> NDArray[Any]:

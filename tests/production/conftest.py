@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from app.scratch import free_port
-from bench.endurance.site import scratch_site
+from bench.site import scratch_site
 from tests.support.server import DATABASES, postgres_for
 
 

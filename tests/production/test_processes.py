@@ -12,7 +12,7 @@ from sqlalchemy import inspect
 
 from app.store import groups
 from bench.endurance.people import made_up
-from bench.endurance.site import Admin
+from bench.site import Admin
 from tests.support.server import eventually, on_sqlite_only
 
 KILLED_MIGRATION = """

@@ -8,18 +8,14 @@ import numpy as np
 
 from app.faces import Embedder, Face
 from app.recognition.matcher import Weighing
-from app.recognition.photos import prior
+from app.recognition.photos import alikeness, prior
 from app.recognition.photos.layout import View
 from app.recognition.photos.lens import Lens, centroid, likeness
 from app.recognition.photos.panel import Panel
 from app.recognition.roster import Roster
 from app.recognition.types import SHAPE, Arrays, Member
-from solver.arrays import Floats
 
 _SHARED_COVER = 6.0  # the score lost for each share of a view that is covered in both
-_SAME_PERSON = 4.0  # an enrolled pair that scores more is one face under two names
-# Until the gallery shows otherwise, strangers are taken to share its camera and light, which lifts scores.
-_ALIKE, _ALIKE_PEOPLE = 1.2, 4
 
 
 class PhotoMatcher:
@@ -48,7 +44,7 @@ class PhotoMatcher:
     def index(self, members: Sequence[Member]) -> Arrays:
         index: Arrays = {}
         shown = [member.stack("shown") for member in members]
-        others = np.arange(len(members)) != np.repeat(np.arange(len(members)), list(map(len, shown)))[:, None]
+        owners = np.repeat(np.arange(len(members)), list(map(len, shown)))
         for view, lens in zip(View, self._lenses, strict=True):
             photos = [member.stack(view.name) for member in members]
             codes = np.stack([centroid(own, seen[:, view]) for own, seen in zip(photos, shown, strict=True)])
@@ -57,7 +53,7 @@ class PhotoMatcher:
             index[view.name] = codes
             index[f"{view.name}/crowding"] = crowding
             index[f"{view.name}/covered"] = np.array([1 - seen[:, view].max() for seen in shown])
-            index[f"{view.name}/impostors"] = _summary(lens.scale(crossed[others]), len(members))
+            index[f"{view.name}/impostors"] = alikeness.summary(lens.scale(crossed), owners)
         return index
 
     def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
@@ -66,21 +62,6 @@ class PhotoMatcher:
         cosines, crowding = roster.cosines(view.name, code), roster.column(f"{view.name}/crowding")
         scores = lens.scale(likeness(cosines, crowding, lens.cohort.crowding(code[None])))
         scores -= _SHARED_COVER * np.minimum(roster.column(f"{view.name}/covered"), 1 - probe["shown"][view])
-        shift, spread = _excess(roster.column(f"{view.name}/impostors"))
-        return Weighing(
-            (scores - shift) / spread, (lens.scale.doubt - shift) / spread, float(probe["hidden"])
-        )
-
-
-def _summary(impostors: Floats, people: int) -> Floats:
-    """One row: how many people vouch for it, and the mean and variance of their scores for each other."""
-    if people < 2:
-        return np.zeros((1, 3), np.float32)
-    impostors = np.minimum(impostors, _SAME_PERSON)
-    return np.array([[people - 1, impostors.mean(), impostors.var()]], np.float32)
-
-
-def _excess(summaries: Floats) -> tuple[float, float]:
-    """How far the gallery's own impostor scores lie above the prior's, and how much wider. Never less."""
-    people, means, variances = np.vstack([summaries, [_ALIKE_PEOPLE, _ALIKE, 1]]).T
-    return max(np.average(means, weights=people), 0.0), max(np.average(variances, weights=people), 1.0) ** 0.5
+        level, spread = alikeness.level(scores), alikeness.spread(roster.column(f"{view.name}/impostors"))
+        doubt = (lens.scale.doubt - max(level, 0)) / spread
+        return Weighing(np.minimum(scores, (scores - level) / spread), doubt, float(probe["hidden"]))

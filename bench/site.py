@@ -33,9 +33,9 @@ class Site:
     key: str
     database: Database
 
-    def serve(self, **env: str) -> AbstractContextManager[ScratchServer]:
+    def serve(self, *arguments: str, **env: str) -> AbstractContextManager[ScratchServer]:
         return scratch_server(
-            RDLRR_DATABASE_URL=self.url, RDLRR_INPUT=self.input, RDLRR_ADMIN_KEY=self.key, **env
+            *arguments, RDLRR_DATABASE_URL=self.url, RDLRR_INPUT=self.input, RDLRR_ADMIN_KEY=self.key, **env
         )
 
     def is_training(self) -> bool:

@@ -1,0 +1,1 @@
+"""Times everything that users call: `python -m bench.timings`."""
