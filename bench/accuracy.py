@@ -54,7 +54,7 @@ def print_photos() -> None:
             return [title, *_cells(measure(client, protocol))]
 
     def rows(no_embedding: Path) -> Iterator[Row]:
-        for protocol in map(protocols.load, (*PHOTOS, "lfw-1000")):
+        for protocol in map(protocols.load, (*PHOTOS, "lfw-1000", *protocols.COVERED_PHOTOS)):
             yield row(protocol, protocol.name)
             yield row(protocol, f"{protocol.name}, no embedding", RDLRR_MODEL_DIR=no_embedding)
 

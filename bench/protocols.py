@@ -17,6 +17,7 @@ import numpy as np
 from PIL import Image
 
 from bench import occluders
+from bench.face_box import on_the_face
 from bench.occluders import Grey, Mask, Occluder
 from bench.report import print_table
 from solver.arrays import Floats, Labels
@@ -30,7 +31,10 @@ CROPS = (
     *("sunglasses-band", "scarf-band", "both-bands"),
     *("yaleb-strangers-40", "yaleb-strangers-40-same-place"),
 )
-NAMES = (*CROPS, *PHOTOS, "lfw-1000")
+COVERED_PHOTOS = tuple(
+    f"caltech-{kind}-{whose}" for whose in ("probes", "all") for kind in ("sunglasses", "scarf", "baboon")
+)
+NAMES = (*CROPS, *PHOTOS, "lfw-1000", *COVERED_PHOTOS)
 
 SUNGLASSES = occluders.band(0.15, 0.2, occluders.plain(10, 50))
 SCARF = occluders.band(0.6, 0.4, occluders.plain(30, 220))
@@ -138,6 +142,8 @@ def load(name: str) -> Protocol:
             return _with_strangers(name, occluders.square(int(percent) / 100, _baboon()))
         case ["yaleb", "strangers", percent, "same", "place"]:
             return _with_strangers(name, occluders.square(int(percent) / 100, _baboon(), centred=True))
+        case [photos, ("sunglasses" | "scarf" | "baboon") as kind, ("probes" | "all") as whose]:
+            return _covered_photos(name, _listed(photos), kind, enrolled_so=whose == "all")
         case ["lfw", people]:
             return _crowded(name, _listed("lfw"), int(people))
     return _listed(name)
@@ -195,6 +201,20 @@ def _with_strangers(name: str, block: Occluder) -> Protocol:
         probes=[sample for sample in visitors if sample.subject not in unknown],
         strangers=[sample for sample in visitors if sample.subject in unknown],
     )
+
+
+def _covered_photos(name: str, base: Protocol, kind: str, *, enrolled_so: bool) -> Protocol:
+    """Every visitor wears the cover, strangers too. If people are enrolled so, it is the very same one."""
+    fill = _baboon() if enrolled_so else None
+    cover = on_the_face(
+        {
+            "sunglasses": occluders.band(0.28, 0.2, fill or occluders.plain(10, 50)),
+            "scarf": occluders.band(0.6, 0.4, fill or occluders.plain(30, 220)),
+            "baboon": occluders.square(0.2, _baboon(), centred=enrolled_so),
+        }[kind]
+    )
+    gallery = _cover(base.gallery, cover if enrolled_so else None)
+    return Protocol(name, "photos", gallery, _cover(base.probes, cover), _cover(base.strangers, cover))
 
 
 def _crowded(name: str, base: Protocol, people: int) -> Protocol:

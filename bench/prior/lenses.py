@@ -69,7 +69,7 @@ class Fit:
 
     def codes(self, sitting: Sitting, photos: Labels, witnesses: int) -> Floats:
         heard = zip(self.projections[:witnesses], sitting.descriptions, strict=False)
-        return join([project(own[photos]) for project, own in heard], sitting.view)
+        return join([project(own[photos]) for project, own in heard])
 
 
 def fit_view(sittings: Mapping[Condition, Sitting], people: Labels, names: Sequence[str]) -> Arrays:
@@ -125,7 +125,7 @@ def _meet(
     fit: Fit, visitors: Sitting, gallery: Sitting, people: Labels, photos: Labels, witnesses: int
 ) -> tuple[Floats, Floats]:
     """The likenesses of those photos to other people, and to the same person's previous photo."""
-    cohort = Cohort(join(fit.blends[:witnesses], gallery.view))
+    cohort = Cohort(join(fit.blends[:witnesses]))
     probes, enrolled = fit.codes(visitors, photos, witnesses), fit.codes(gallery, photos, witnesses)
     own = one_hot(np.unique(people[photos], return_inverse=True)[1]) > 0
     centroids = np.stack([centroid(enrolled[mine], gallery.shown[photos][mine]) for mine in own])

@@ -28,7 +28,6 @@ _COVERS = {View.WHOLE: disguises.patch, View.ABOVE_MASK: disguises.mask, View.WI
 class Sitting:
     """Every photo in one view and condition."""
 
-    view: View
     descriptions: list[Floats]  # by witness
     shown: Floats
 
@@ -62,9 +61,7 @@ def sit(panel: Panel, chips: Sequence[Pixels], view: View, condition: Condition)
         appearance, cover = panel.look(_face(_posed(chip, view, condition, rng, chips)))
         descriptions.append(panel.describe(appearance, cover, view))
         shown.append(cover.shown(view))
-    return Sitting(
-        view, [np.stack(own) for own in zip(*descriptions, strict=True)], np.array(shown, np.float32)
-    )
+    return Sitting([np.stack(own) for own in zip(*descriptions, strict=True)], np.array(shown, np.float32))
 
 
 def _posed(

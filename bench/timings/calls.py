@@ -1,7 +1,7 @@
 """How long each call takes, in milliseconds on the clock, as one client sees it."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
@@ -16,6 +16,7 @@ from kiosk import Client, Photo
 T = TypeVar("T")
 CHANGES = 15
 TAIL_CALLS = 600
+_TURN = 10
 _NEWCOMERS = 1_000_000  # numbered beyond any gallery
 
 
@@ -50,14 +51,26 @@ def times(call: Callable[[T], object], inputs: Iterable[T]) -> list[float]:
     return taken
 
 
-def faces(admin: Client, kiosk: Client, visitors: Visitors) -> Iterator[tuple[str, float]]:
+def in_turns(calls: Mapping[str, Callable[[bytes], object]], images: Sequence[bytes]) -> dict[str, float]:
+    """Each call's median. They take turns, so that a machine's slow spells fall on all alike."""
+    taken: dict[str, list[float]] = {title: [] for title in calls}
+    for start in range(0, len(images), _TURN):
+        for title, call in calls.items():
+            taken[title] += times(call, images[start : start + _TURN])
+    return {title: median(each) for title, each in taken.items()}
+
+
+def faces(admin: Client, kiosk: Client, yardstick: Client, visitors: Visitors) -> Iterator[tuple[str, float]]:
     def attempt(image: bytes) -> None:
         state = kiosk.start_attempt()
-        while state["outcome"] is None:
+        while state["outcome"] == "pending":
             state = kiosk.send_frame(state["id"], image)
 
     with_images = partial(admin.identify, images=True)
-    yield "Identify, with images", median(times(with_images, visitors.images))
+    few = partial(yardstick.identify, images=True)
+    yield from in_turns(
+        {"Identify, with images": with_images, "The same, 18 people": few}, visitors.images
+    ).items()
     yield "Identify", median(times(admin.identify, visitors.images))
     yield "Identify, 12 megapixels", median(times(with_images, visitors.large))
     yield "Verify", median(times(lambda claim: admin.verify(*claim), visitors.frames))

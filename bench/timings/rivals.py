@@ -2,50 +2,44 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
-from statistics import median
 
 from app.faces import FaceReader
 from bench import peer
 from bench.faces import detector_only, weights
 from bench.report import Row
-from bench.site import Site, scratch_site
-from bench.timings.calls import Visitors, times
-from bench.timings.sizes import enrol_visitors
+from bench.site import Site
+from bench.timings.calls import Visitors, in_turns
+from bench.timings.sizes import served, site_of
 from kiosk import Client
 
 CLIENTS = 6
 ROUNDS = 4
 
 
-def against_the_peer(visitors: Visitors) -> Iterator[Row]:
-    theirs = median(times(peer.embed, visitors.images[::4]))
-    yield ["`face_recognition` embeds the frame, in process", theirs, None]
-    with weights() as source:
-        floor = median(times(FaceReader("photos", source).probe, visitors.images))
-    yield ["The floor: decode, detect and align, in process", floor, theirs / floor]
-    with detector_only() as folder:
-        for title, env in {
-            "no embedding": {"RDLRR_MODEL_DIR": str(folder)},
-            "with the embedding": {},
-        }.items():
-            with (
-                _site_of(visitors) as site,
-                site.serve(**env) as server,
-                Client(server.url, server.key) as admin,
-            ):
-                admin.retrain(wait=True)
-                ours = median(times(partial(admin.identify, images=True), visitors.images * 2))
-            yield [f"Identify over HTTP, {title}", ours, theirs / ours]
+def against_the_peer(visitors: Visitors) -> list[Row]:
+    with (
+        weights() as source,
+        detector_only() as folder,
+        served(visitors, RDLRR_MODEL_DIR=str(folder)) as without,
+        served(visitors) as default,
+    ):
+        calls: dict[str, Callable[[bytes], object]] = {
+            "`face_recognition` embeds the frame, in process": peer.embed,
+            "The floor: decode, detect and align, in process": FaceReader("photos", source).probe,
+            "Identify over HTTP with the images, no embedding": partial(without.identify, images=True),
+            "The same with the embedding": partial(default.identify, images=True),
+        }
+        taken = in_turns(calls, visitors.images * 2)
+    return [[title, each, max(taken.values()) / each] for title, each in taken.items()]
 
 
 def on_more_cores(visitors: Visitors) -> Iterator[Row]:
     """The clients run on the same cores as the server."""
     cores = sorted(os.sched_getaffinity(0))
-    with _site_of(visitors) as site:
+    with site_of(visitors) as site:
         alone = _throughput(site, visitors.images, cores[:1], workers=1)
         yield ["One core", alone, None]
         for title, workers in {"Two cores": 1, "Two cores, `--workers 2`": 2}.items():
@@ -72,10 +66,3 @@ def _throughput(site: Site, images: Sequence[bytes], cores: Sequence[int], worke
             return ROUNDS * CLIENTS * len(images[::2]) / (time.perf_counter() - start)
     finally:
         os.sched_setaffinity(0, everywhere)
-
-
-@contextmanager
-def _site_of(visitors: Visitors) -> Iterator[Site]:
-    with scratch_site("photos") as site:
-        enrol_visitors(site, visitors)
-        yield site

@@ -1,10 +1,11 @@
-"""One site that grows on SQLite. At each size it is timed, moved to PostgreSQL by a backup, and timed again."""
+"""A site that grows on SQLite. At each size it is timed, restored to PostgreSQL, and timed again."""
 
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_urlsafe
 from tempfile import TemporaryDirectory
@@ -23,12 +24,11 @@ UNHINDERED = {"RDLRR_COOLDOWN_SECONDS": "0", "RDLRR_KIOSK_RATE": "10000"}
 
 def grow(sizes: Sequence[int], visitors: Visitors, postgres: str | None) -> Iterator[tuple[str, Figures]]:
     crowd, importing = Crowd(), 0.0
-    with scratch_site("photos") as site, TemporaryDirectory() as folder:
-        enrol_visitors(site, visitors)
+    with site_of(visitors) as site, served(visitors) as yardstick, TemporaryDirectory() as folder:
         for before, size in zip([0, *sizes], sizes, strict=False):
             importing += _import(site, crowd, range(before, size))
             archive, secret = Path(folder, f"{size}.rdlrr"), {"RDLRR_BACKUP_PASSPHRASE": token_urlsafe(32)}
-            figures = dict(_time(site, visitors, crowd))
+            figures = dict(_time(site, yardstick, visitors, crowd))
             figures["Import a folder and train, s"] = importing
             figures["Backup, s"] = command("backup", archive, RDLRR_DATABASE_URL=site.url, **secret)
             figures["Backup, MB"] = archive.stat().st_size / 1e6
@@ -40,7 +40,7 @@ def grow(sizes: Sequence[int], visitors: Visitors, postgres: str | None) -> Iter
             if postgres:
                 with scratch_site("photos", postgres) as copy:
                     restoring = command("restore", "-y", archive, RDLRR_DATABASE_URL=copy.url, **secret)
-                    figures = dict(_time(copy, visitors, crowd)) | {"Restore, s": restoring}
+                    figures = dict(_time(copy, yardstick, visitors, crowd)) | {"Restore, s": restoring}
                     archive.unlink()
                     figures["Backup, s"] = command("backup", archive, RDLRR_DATABASE_URL=copy.url, **secret)
                     yield f"PostgreSQL, {size:,}", figures
@@ -57,10 +57,20 @@ def command(*arguments: str | Path, **env: str) -> float:
     return time.perf_counter() - start
 
 
-def enrol_visitors(site: Site, visitors: Visitors) -> None:
-    with site.serve() as server, Client(server.url, server.key) as admin:
-        for who, photos in visitors.gallery.items():
-            admin.enroll(who, [Photo("photo.jpg", photo) for photo in photos], force=True, wait=True)
+@contextmanager
+def site_of(visitors: Visitors) -> Iterator[Site]:
+    with scratch_site("photos") as site:
+        with site.serve() as server, Client(server.url, server.key) as admin:
+            for who, photos in visitors.gallery.items():
+                admin.enroll(who, [Photo("photo.jpg", photo) for photo in photos], force=True, wait=True)
+        yield site
+
+
+@contextmanager
+def served(visitors: Visitors, **env: str) -> Iterator[Client]:
+    with site_of(visitors) as site, site.serve(**env) as server, Client(server.url, server.key) as admin:
+        admin.retrain(wait=True)  # other weights have rebuilt the gallery
+        yield admin
 
 
 def _import(site: Site, crowd: Crowd, numbers: range) -> float:
@@ -69,13 +79,13 @@ def _import(site: Site, crowd: Crowd, numbers: range) -> float:
         return command("enroll", "--force", "--wait", folder, RDLRR_URL=server.url, RDLRR_KEY=server.key)
 
 
-def _time(site: Site, visitors: Visitors, crowd: Crowd) -> Iterator[tuple[str, float]]:
+def _time(site: Site, yardstick: Client, visitors: Visitors, crowd: Crowd) -> Iterator[tuple[str, float]]:
     start = time.perf_counter()
     with site.serve(**UNHINDERED) as server, Client(server.url, server.key) as admin, Admin(server) as plain:
         starting = time.perf_counter() - start
         door = admin.create_door(name="Bench", challenge=False)
         with Client(server.url, admin.create_key("bench", "kiosk", door["id"])["key"]) as kiosk:
-            yield from calls.faces(admin, kiosk, visitors)
+            yield from calls.faces(admin, kiosk, yardstick, visitors)
         yield from calls.tails(admin, visitors)
         plain.settle()
         yield from calls.changes(admin, crowd)

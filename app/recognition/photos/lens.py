@@ -12,8 +12,7 @@ from solver.arrays import Floats, unit
 
 KNOTS = np.array([-8, -2, -1, 0, 1, 2, 3, 30], np.float32)  # the scores at which `Scale.quantiles` lie
 _NEIGHBOURS = 4
-# Beside a network's 1. The network learnt on bare faces, so it deserves less trust the more is hidden.
-_TEXTURE_WEIGHT = {View.WHOLE: 0.4, View.WITHOUT_EYES: 0.7, View.ABOVE_MASK: 1.0}
+_TEXTURE_WEIGHT = 0.6  # beside a network's 1
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,10 @@ class Scale:
         return np.interp(likenesses, self.quantiles, KNOTS).astype(np.float32)
 
 
-def join(codes: Sequence[Floats], view: View) -> Floats:
+def join(codes: Sequence[Floats]) -> Floats:
     """One unit code from the texture's and any others, such that cosines are a weighted mean of theirs."""
     texture, *others = codes
-    return unit(np.hstack([_TEXTURE_WEIGHT[view] ** 0.5 * texture, *others]))
+    return unit(np.hstack([_TEXTURE_WEIGHT**0.5 * texture, *others]))
 
 
 def centroid(codes: Floats, shown: Floats) -> Floats:
@@ -70,7 +69,6 @@ def centroid(codes: Floats, shown: Floats) -> Floats:
 class Lens:
     """How a panel of witnesses sees one view."""
 
-    view: View
     projections: list[Projection]
     cohort: Cohort
     scale: Scale
@@ -80,12 +78,11 @@ class Lens:
         own = [f"{view.name}/{name}" for name in names]
         panel = f"{view.name}/{'+'.join(names)}"
         return cls(
-            view,
             [Projection(prior[f"{key}/centre"], prior[f"{key}/axes"]) for key in own],
-            Cohort(join([prior[f"{key}/cohort"] for key in own], view)),
+            Cohort(join([prior[f"{key}/cohort"] for key in own])),
             Scale(prior[f"{panel}/quantiles"], float(prior[f"{panel}/doubt"])),
         )
 
     def code(self, descriptions: Sequence[Floats]) -> Floats:
         heard = zip(self.projections, descriptions, strict=True)
-        return join([project(own[None]) for project, own in heard], self.view).ravel()
+        return join([project(own[None]) for project, own in heard]).ravel()
