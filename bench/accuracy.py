@@ -41,7 +41,7 @@ def print_crops() -> None:
     def row(protocol: Protocol) -> Row:
         with enrolled(protocol) as (client, _):
             alone = [measure(client, protocol, method) for method in ("rdlrr", "lh_esrc")]
-            return [protocol.name, *_cells(measure(client, protocol)), *(_share(s.rank_1) for s in alone)]
+            return [protocol.name, *_cells(client, protocol), *(_share(s.rank_1) for s in alone)]
 
     print_table(
         [*_HEADER, "`rdlrr` rank-1", "`lh_esrc` rank-1"], map(row, map(protocols.load, protocols.CROPS))
@@ -51,7 +51,7 @@ def print_crops() -> None:
 def print_photos() -> None:
     def row(protocol: Protocol, title: str, **settings: Path) -> Row:
         with enrolled(protocol, **settings) as (client, _):
-            return [title, *_cells(measure(client, protocol))]
+            return [title, *_cells(client, protocol)]
 
     def rows(no_embedding: Path) -> Iterator[Row]:
         for protocol in map(protocols.load, (*PHOTOS, "lfw-1000", *protocols.COVERED_PHOTOS)):
@@ -111,12 +111,14 @@ def _uploads(samples: Sequence[Sample]) -> list[evaluation.Sample]:
     return [evaluation.Sample(sample.subject, sample.path.name, sample.encoded) for sample in samples]
 
 
-_HEADER = ["Protocol", "Probes", "Rank-1", "Admitted", "As somebody else", "Strangers admitted"]
+_HEADER = ["Protocol", "Enrolled", "Probes", "Rank-1", "Admitted", "As somebody else", "Strangers admitted"]
 
 
-def _cells(result: Summary) -> Row:
+def _cells(client: Client, protocol: Protocol) -> Row:
+    result = measure(client, protocol)
     strangers = result.strangers_admitted
     return [
+        f"{client.model()['images']} of {len(protocol.gallery)}",
         result.rank_1.total,
         _share(result.rank_1),
         _share(result.admitted),

@@ -40,8 +40,8 @@ class Result(NamedTuple):
     strangers_admitted: int
 
 
-def run(faces: Faces, recogniser: Recogniser) -> Result:
-    model = enrol(faces.gallery, recogniser)
+def run(faces: Faces, recogniser: Recogniser, group_photos: int = GROUP_PHOTOS) -> Result:
+    model = enrol(faces.gallery, recogniser, group_photos)
     first = admitted = 0
     for person, face in faces.probes:
         finding = model.identify(recogniser.describe(face, as_probe=True))

@@ -149,11 +149,10 @@ def load(name: str) -> Protocol:
     return _listed(name)
 
 
-def stack(images: Iterable[Grey | Mask], shape: tuple[int, int] = SHAPE) -> Floats:
+def stack(images: Iterable[Grey | Mask | Floats], shape: tuple[int, ...] = SHAPE) -> Floats:
     """Resize to (n, rows, cols) by area. A mask becomes the covered share of each pixel."""
-    resized = [
-        Image.fromarray(i.astype(np.float32)).resize(shape[::-1], Image.Resampling.BOX) for i in images
-    ]
+    size = shape[1], shape[0]
+    resized = [Image.fromarray(i.astype(np.float32)).resize(size, Image.Resampling.BOX) for i in images]
     return np.stack([np.asarray(image) for image in resized])
 
 

@@ -13,16 +13,18 @@ from app.recognition.matcher import Weighing
 from app.recognition.roster import Roster
 from app.recognition.shortlist import Shortlist
 from app.recognition.types import SHAPE, Arrays, Member
-from solver.arrays import Floats, flat, unit
+from solver.arrays import Floats, flat, one_hot, unit
 from solver.despeckle import despeckle
 from solver.filters import blur
 from solver.orientation import histograms
+from solver.ridge import ridge_inverse
 
 RDLRR_WEIGHT = 0.5
 _TAIL = Tail(deviation=0.12, heaviness=1.42)
 _FACE_LIKE = 0.2  # the local cosine with other people's mean above which an area is taken for a face
 _PARTIAL = 1.1  # makes up for the evidence that is lost with the rest
 _DOUBT, _DOUBT_PEOPLE = 0.3, 5
+_SKETCH_RIDGE = 0.3
 _UNLISTED = -8
 
 
@@ -36,7 +38,10 @@ class CropMatcher:
         return {"grey": face.grey(SHAPE).round().astype(np.uint8), "edges": edges.astype(np.float16)}
 
     def index(self, members: Sequence[Member]) -> Arrays:
-        return {"sketches": _sketches(np.stack([member.stack("edges").mean(axis=0) for member in members]))}
+        """A ridge classifier of the group's sketches. Plain cosines would shortlist by cover and light."""
+        sketches = _sketches(np.concatenate([member.stack("edges") for member in members]))
+        owners = one_hot(np.repeat(np.arange(len(members)), [len(member.photos) for member in members]))
+        return {"sketches": unit(owners @ ridge_inverse(sketches @ sketches.T, _SKETCH_RIDGE) @ sketches)}
 
     def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
         edges = probe["edges"].astype(np.float32)

@@ -7,6 +7,7 @@ from uuid import UUID
 import numpy as np
 
 from app.faces import Embedder, Face
+from app.problems import Problem
 from app.recognition.matcher import Weighing
 from app.recognition.photos import alikeness, prior
 from app.recognition.photos.layout import View
@@ -21,6 +22,8 @@ _SHARED_COVER = 6.0  # the score lost for each share of a view that is covered i
 class PhotoMatcher:
     def __init__(self, embedder: Embedder | None) -> None:
         known = prior.load()
+        if embedder and f"{View.WHOLE.name}/{embedder.fingerprint}/axes" not in known:
+            raise _uncalibrated()
         self._panel = Panel(known, embedder)
         names = [witness.name for witness in self._panel.witnesses]
         self._lenses = [Lens.of(known, view, names) for view in View]
@@ -65,3 +68,11 @@ class PhotoMatcher:
         level, spread = alikeness.level(scores), alikeness.spread(roster.column(f"{view.name}/impostors"))
         doubt = (lens.scale.doubt - max(level, 0)) / spread
         return Weighing(np.minimum(scores, (scores - level) / spread), doubt, float(probe["hidden"]))
+
+
+def _uncalibrated() -> Problem:
+    detail = (
+        "This version has no calibration for that embedding network, so it could admit strangers. "
+        "Put the maker's file in its place, or remove it; `rdlrr models` checks it."
+    )
+    return Problem(503, "bad_weights", detail)
