@@ -53,7 +53,7 @@ class CropMatcher:
         confidence = max(_lead(edges, theirs, shortlist, ridge, best), _sameness(edges, theirs))
         scores = np.full(len(roster.people), _UNLISTED, np.float32)
         scores[places] = scaled(fused, confidence)
-        return Weighing(scores, _DOUBT if len(places) >= _DOUBT_PEOPLE else -np.inf)
+        return Weighing(scores, np.full_like(scores, _DOUBT if len(places) >= _DOUBT_PEOPLE else -np.inf))
 
 
 def _lead(edges: Floats, theirs: Floats, shortlist: Shortlist, ridge: Floats, best: int) -> float:

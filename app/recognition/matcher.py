@@ -14,7 +14,7 @@ from solver.arrays import Floats
 @dataclass(frozen=True)
 class Weighing:
     scores: Floats  # for each place in the roster. A stranger's is at most a standard normal variable
-    doubt: float  # a photo that scores less is plainly not that person
+    doubt: Floats  # for each place too: a photo that scores less is plainly not that person
     hidden: float | None = None  # the covered share of the face, if the matcher knows it
 
 

@@ -10,7 +10,9 @@ from app.recognition.person import people
 from app.recognition.roster import Group, Roster, best_first
 from app.recognition.types import Arrays, Member, Tuning, Vetting
 
-_TWINS_NAMED = 3
+_NAMED = 3
+_UNMISTAKABLE = 1.5  # above the threshold
+_ALONE = 1.2  # what a score loses in a gallery of one person, which has nobody to compare with
 
 
 def vet(
@@ -22,15 +24,17 @@ def vet(
     scores = np.stack([weighing.scores for weighing in weighings])
     own = roster.place(person)
     if own is None:
-        strangers, rivals = _odd_ones_out(templates, matcher), scores.max(axis=0)
+        strangers = _odd_ones_out(templates, matcher)
     else:
-        strangers = [i for i, weighing in enumerate(weighings) if weighing.scores[own] < weighing.doubt]
+        strangers = [i for i, each in enumerate(weighings) if each.scores[own] < each.doubt[own]]
         # A lookalike is no objection while the photo is more like the person it is added to.
-        rivals = np.where(scores > scores[:, [own]], scores, 0).max(axis=0)
-    twins = [
-        roster.people[place].id for place in best_first(rivals, _TWINS_NAMED) if rivals[place] >= threshold
-    ]
-    return Vetting(next(iter(twins), None), strangers, twins)
+        scores = np.where(scores > scores[:, [own]], scores, 0)
+    # A sister whom one photo in three resembles must be let on the list, or she would pass as the other.
+    sameness = np.maximum(np.median(scores, axis=0), scores.max(axis=0) - _UNMISTAKABLE)
+    twin = roster.people[sameness.argmax()].id if sameness.max() >= threshold else None
+    rivals = scores.max(axis=0)
+    close = [roster.people[place].id for place in best_first(rivals, _NAMED) if rivals[place] >= threshold]
+    return Vetting(twin, strangers, close)
 
 
 def _odd_ones_out(templates: Sequence[Arrays], matcher: Matcher) -> list[int]:
@@ -40,7 +44,7 @@ def _odd_ones_out(templates: Sequence[Arrays], matcher: Matcher) -> list[int]:
         rest = [Member(uuid4(), {uuid4(): other for i, other in enumerate(templates) if i != index})]
         roster = Roster([Group(people(rest, None), matcher.index(rest))], Tuning.gamma)
         weighing = matcher.weigh(templates[index], roster, None)
-        return bool(weighing.scores[0] < weighing.doubt)
+        return bool(weighing.scores[0] + _ALONE < weighing.doubt[0])
 
     odd = [index for index in range(len(templates)) if len(templates) > 1 and is_odd(index)]
     return odd[1:] if len(odd) == len(templates) else odd

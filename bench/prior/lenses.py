@@ -18,7 +18,7 @@ SHRINKAGE = 0.3
 BLEND = 4  # people in each blend of the cohort
 FOLDS = 4
 TAIL = np.linspace(3, 4.25, 6)  # the scores that fix the line on which rarer ones are assumed to lie
-DOUBTED = 0.005  # the share of a person's own photos that enrolment may refuse
+DOUBTED = 0.02  # the share of press photos that may be refused beside one other photo of the person
 MOST_DOUBT = 2.3
 MEETINGS: list[tuple[Condition, Condition]] = [
     ("taken", "taken"),

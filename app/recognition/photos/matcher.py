@@ -17,6 +17,7 @@ from app.recognition.roster import Roster
 from app.recognition.types import SHAPE, Arrays, Member
 
 _SHARED_COVER = 6.0  # the score lost for each share of a view that is covered in both
+_COVER_EXCUSES = 4.0  # by this much less may an enrolled photo score, for each share covered in either
 
 
 class PhotoMatcher:
@@ -64,10 +65,11 @@ class PhotoMatcher:
         lens, code = self._lenses[view], probe[view.name].astype(np.float32)
         cosines, crowding = roster.cosines(view.name, code), roster.column(f"{view.name}/crowding")
         scores = lens.scale(likeness(cosines, crowding, lens.cohort.crowding(code[None])))
-        scores -= _SHARED_COVER * np.minimum(roster.column(f"{view.name}/covered"), 1 - probe["shown"][view])
+        covered, hidden = roster.column(f"{view.name}/covered"), float(probe["hidden"])
+        scores -= _SHARED_COVER * np.minimum(covered, 1 - probe["shown"][view])
         level, spread = alikeness.level(scores), alikeness.spread(roster.column(f"{view.name}/impostors"))
-        doubt = (lens.scale.doubt - max(level, 0)) / spread
-        return Weighing(np.minimum(scores, (scores - level) / spread), doubt, float(probe["hidden"]))
+        doubt = lens.scale.doubt - _COVER_EXCUSES * np.maximum(covered, hidden)
+        return Weighing(np.minimum(scores, (scores - level) / spread), doubt, hidden)
 
 
 def _uncalibrated() -> Problem:

@@ -1,0 +1,53 @@
+"""Real faces, with default settings. The floors sit a little below the figures in docs/accuracy.md."""
+
+from dataclasses import replace
+
+import pytest
+
+from app.recognition import Recogniser, Tuning
+from bench import direct
+
+
+@pytest.mark.parametrize(
+    ("name", "stride", "rank_1"),
+    [("yaleb-1-5", 4, 90), ("baboon-80", 3, 95), ("mixed-60", 3, 95), ("both-bands", 6, 98)],
+)
+def test_covered_and_dark_crops_are_ranked_first(crops, faces_of, name, stride, rank_1):
+    assert direct.run(faces_of(name, stride), crops).rank_1 >= rank_1
+
+
+def test_a_shortlist_keeps_the_right_person(crops, faces_of, monkeypatch):
+    monkeypatch.setattr("app.recognition.roster.WHOLE_PHOTOS", 0)
+    assert direct.run(faces_of("baboon-60", 4), crops).rank_1 >= 98
+
+
+@pytest.mark.parametrize("name", ["yaleb-strangers-40", "yaleb-strangers-40-same-place"])
+def test_a_shared_occluder_admits_no_stranger(crops, faces_of, name):
+    result = direct.run(faces_of(name), crops)
+    assert result.strangers_admitted <= 1
+    assert result.admitted >= 90
+
+
+@pytest.mark.parametrize(
+    ("name", "admitted"), [("caltech", 97), ("orl", 95), ("mfr2", 20), ("caltech-scarf-all", 80)]
+)
+def test_photos_admit_the_enrolled_and_not_strangers(photos, faces_of, name, admitted):
+    result = direct.run(faces_of(name), photos)
+    assert result.strangers_admitted <= 1
+    assert result.admitted >= admitted
+
+
+def test_photos_are_calibrated_without_the_embedding_too(faces_of):
+    result = direct.run(faces_of("caltech"), Recogniser("photos", None, Tuning()))
+    assert result.strangers_admitted <= 1
+    assert result.admitted >= 90
+
+
+@pytest.mark.parametrize(("name", "kind"), [("orl", "photos"), ("yaleb-strangers-40", "crops")])
+@pytest.mark.parametrize("enrolled", [1, 6])
+def test_a_gallery_of_a_few_photos_keeps_out_strangers_from_its_own_camera(
+    faces_of, request, name, kind, enrolled
+):
+    faces = faces_of(name)
+    few = replace(faces, gallery=faces.gallery[:enrolled], probes=faces.probes[:1])
+    assert direct.run(few, request.getfixturevalue(kind)).strangers_admitted <= 1
