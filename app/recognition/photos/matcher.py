@@ -68,7 +68,7 @@ class PhotoMatcher:
         covered, hidden = roster.column(f"{view.name}/covered"), float(probe["hidden"])
         scores -= _SHARED_COVER * np.minimum(covered, 1 - probe["shown"][view])
         level, spread = alikeness.level(scores), alikeness.spread(roster.column(f"{view.name}/impostors"))
-        doubt = lens.scale.doubt - _COVER_EXCUSES * np.maximum(covered, hidden)
+        doubt = np.float32(lens.scale.doubt) - _COVER_EXCUSES * covered.clip(hidden)
         return Weighing(np.minimum(scores, (scores - level) / spread), doubt, hidden)
 
 
