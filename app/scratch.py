@@ -13,8 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
-import psycopg
-from sqlalchemy import make_url
 
 START_SECONDS = 600
 STOP_SECONDS = 30
@@ -60,21 +58,6 @@ def scratch_server(*arguments: str, **env: str | Path) -> Iterator[ScratchServer
             yield server
         finally:
             _stop(process)
-
-
-@contextmanager
-def scratch_database(folder: Path, postgres: str | None = None) -> Iterator[str]:
-    """The URL of an empty database: a SQLite file in the folder, or a new one on that PostgreSQL server."""
-    name = f"rdlrr_scratch_{secrets.token_hex(8)}"
-    if postgres is None:
-        yield f"sqlite:///{folder / 'rdlrr.sqlite3'}"
-        return
-    with psycopg.connect(postgres, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        try:
-            yield make_url(postgres).set(database=name).render_as_string(hide_password=False)
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def free_port() -> int:

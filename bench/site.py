@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from secrets import token_urlsafe
+from secrets import token_hex, token_urlsafe
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
+import psycopg
 from sqlalchemy import make_url
 
 from app.faces import Input
-from app.scratch import ScratchServer, scratch_database, scratch_server
+from app.scratch import ScratchServer, scratch_server
 from app.store.database import Database
 from app.store.setup import open_database
 
@@ -41,6 +42,21 @@ class Site:
     def is_training(self) -> bool:
         with self.database.lock("trainer", wait=False) as free:
             return not free
+
+
+@contextmanager
+def scratch_database(folder: Path, postgres: str | None = None) -> Iterator[str]:
+    """The URL of an empty database: a SQLite file in the folder, or a new one on that PostgreSQL server."""
+    name = f"rdlrr_scratch_{token_hex(8)}"
+    if postgres is None:
+        yield f"sqlite:///{folder / 'rdlrr.sqlite3'}"
+        return
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        try:
+            yield make_url(postgres).set(database=name).render_as_string(hide_password=False)
+        finally:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @contextmanager

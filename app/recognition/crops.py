@@ -11,20 +11,18 @@ from app.faces import Face
 from app.recognition.calibration import Tail, scaled
 from app.recognition.matcher import Weighing
 from app.recognition.roster import Roster
-from app.recognition.shortlist import Shortlist
+from app.recognition.shortlist import Shortlist, classifier
 from app.recognition.types import SHAPE, Arrays, Member
-from solver.arrays import Floats, flat, one_hot, unit
+from solver.arrays import Floats, flat, unit
 from solver.despeckle import despeckle
 from solver.filters import blur
 from solver.orientation import histograms
-from solver.ridge import ridge_inverse
 
 RDLRR_WEIGHT = 0.5
 _TAIL = Tail(deviation=0.12, heaviness=1.42)
 _FACE_LIKE = 0.2  # the local cosine with other people's mean above which an area is taken for a face
 _PARTIAL = 1.1  # makes up for the evidence that is lost with the rest
 _DOUBT, _DOUBT_PEOPLE = 0.3, 5
-_SKETCH_RIDGE = 0.3
 _UNLISTED = -8
 
 
@@ -40,8 +38,8 @@ class CropMatcher:
     def index(self, members: Sequence[Member]) -> Arrays:
         """A ridge classifier of the group's sketches. Plain cosines would shortlist by cover and light."""
         sketches = _sketches(np.concatenate([member.stack("edges") for member in members]))
-        owners = one_hot(np.repeat(np.arange(len(members)), [len(member.photos) for member in members]))
-        return {"sketches": unit(owners @ ridge_inverse(sketches @ sketches.T, _SKETCH_RIDGE) @ sketches)}
+        owners = np.repeat(np.arange(len(members)), [len(member.photos) for member in members])
+        return {"sketches": unit(classifier(sketches, owners))}
 
     def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
         edges = probe["edges"].astype(np.float32)
@@ -53,16 +51,26 @@ class CropMatcher:
         confidence = max(_lead(edges, theirs, shortlist, ridge, best), _sameness(edges, theirs))
         scores = np.full(len(roster.people), _UNLISTED, np.float32)
         scores[places] = scaled(fused, confidence)
-        return Weighing(scores, np.full_like(scores, _DOUBT if len(places) >= _DOUBT_PEOPLE else -np.inf))
+        return Weighing(scores)
+
+    def misfits(self, offered: Sequence[Arrays], roster: Roster, own: int | None) -> list[int]:
+        """In other light, one person's crops are as unlike as two people's. Only a gallery can tell."""
+        if own is None or len(roster.people) < _DOUBT_PEOPLE:
+            return []
+        scores = (self.weigh(template, roster, roster.people[own].id).scores[own] for template in offered)
+        return [index for index, score in enumerate(scores) if score < _DOUBT]
 
 
 def _lead(edges: Floats, theirs: Floats, shortlist: Shortlist, ridge: Floats, best: int) -> float:
-    """The best person's lead over the others. It must survive without the areas that look like nobody
-    else's face, or a stranger could borrow it by wearing that person's scarf."""
+    """The best person's lead over the others. A stranger could borrow it by wearing that person's scarf or
+    standing in their light, so it must hold in the areas that look like a face, and in the fine detail."""
     others = len(shortlist.people) * shortlist.mean_edges - theirs.mean(axis=0)
     face_like = expit(20 * (_local_cosines(edges, others) - _FACE_LIKE))
     partial = shortlist.ridge(unit(edges[None] * face_like.astype(np.float32))[0])
-    return min(_TAIL.standing(ridge, best), _PARTIAL * _TAIL.standing(partial, best)) / _TAIL.heaviness
+    whole, in_part, in_detail = (
+        _TAIL.standing(raw, best) for raw in (ridge, partial, shortlist.detail(edges))
+    )
+    return min(whole, _PARTIAL * in_part, in_detail) / _TAIL.heaviness
 
 
 def _sameness(edges: Floats, theirs: Floats) -> float:

@@ -14,7 +14,6 @@ from solver.arrays import Floats
 @dataclass(frozen=True)
 class Weighing:
     scores: Floats  # for each place in the roster. A stranger's is at most a standard normal variable
-    doubt: Floats  # for each place too: a photo that scores less is plainly not that person
     hidden: float | None = None  # the covered share of the face, if the matcher knows it
 
 
@@ -31,3 +30,6 @@ class Matcher(Protocol):
 
     def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
         """The roster is not empty."""
+
+    def misfits(self, offered: Sequence[Arrays], roster: Roster, own: int | None) -> list[int]:
+        """Which are plainly not the person in that place, or, for a newcomer, not whom the rest show."""

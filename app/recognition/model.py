@@ -88,7 +88,7 @@ def _decide(scores: Mapping[UUID, float], threshold: float, claimed: UUID | None
         return Verdict(None, "empty_gallery", None, threshold)
     person = claimed or max(scores, key=scores.__getitem__)
     score = scores.get(person, 0.0)
-    if score < threshold or person not in scores:
+    if not (score >= threshold and person in scores):  # in this form, NaN admits nobody
         return Verdict(None, "below_threshold", score, threshold)
     if any(rival > TOO_CLOSE * score for other, rival in scores.items() if other != person):
         return Verdict(None, "too_close", score, threshold)

@@ -9,7 +9,8 @@ from scipy.linalg import block_diag
 
 from app.recognition.person import Person
 from solver import lh_esrc as esrc
-from solver.arrays import Floats, Labels, flat, one_hot
+from solver.arrays import Floats, Labels, flat, one_hot, unit
+from solver.filters import blur
 from solver.lighting import normalise
 from solver.probe import Dictionary
 from solver.ridge import ridge_inverse
@@ -35,8 +36,11 @@ class Shortlist:
 
     def ridge(self, edges: Floats) -> Floats:
         """Each person's share in a ridge fit of a crop's orientation histograms."""
-        atoms, classifier = self._ridge
-        return classifier @ (atoms @ edges.ravel())
+        return np.asarray(self._ridge @ edges.ravel())
+
+    def detail(self, edges: Floats) -> Floats:
+        """The same without the broad shapes, which light and shadow make."""
+        return np.asarray(self._detail @ _fine(edges[None])[0])
 
     @cached_property
     def mean_edges(self) -> Floats:
@@ -63,6 +67,24 @@ class Shortlist:
         return esrc.Classifier([esrc.describe(each) for each in esrc.train(greys, self.labels)])
 
     @cached_property
-    def _ridge(self) -> tuple[Floats, Floats]:
-        atoms = flat(np.concatenate([person.member.stack("edges") for person in self.people]))
-        return atoms, one_hot(self.labels) @ ridge_inverse(atoms @ atoms.T, _RIDGE)
+    def _ridge(self) -> Floats:
+        return classifier(flat(self._edges()), self.labels)
+
+    @cached_property
+    def _detail(self) -> Floats:
+        """Many photos make a long row, which scores strangers highly too. So none exceeds the median's."""
+        rows = classifier(_fine(self._edges()), self.labels)
+        lengths = np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9
+        return np.asarray(rows * np.minimum(np.median(lengths) / lengths, 1))
+
+    def _edges(self) -> Floats:
+        return np.concatenate([person.member.stack("edges") for person in self.people])
+
+
+def classifier(atoms: Floats, labels: Labels) -> Floats:
+    """A row for each label, whose product with x is that label's share in a ridge fit of x."""
+    return np.asarray(one_hot(labels) @ ridge_inverse(atoms @ atoms.T, _RIDGE) @ atoms)
+
+
+def _fine(edges: Floats) -> Floats:
+    return flat(unit(edges - blur(edges, 0.8)))

@@ -94,6 +94,15 @@ def test_the_guard_picks_out_somebody_elses_photo(model, faces, photos, visitor)
     assert len(refused) >= 0.8 * len(others)
 
 
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 2, 1, 3)])
+def test_two_people_are_not_enrolled_under_one_name(faces, photos, order):
+    empty, templates = photos.model([]), [photos.describe(face) for _, face in faces.gallery[:18]]
+    for first in range(0, 15, 3):
+        both = templates[first : first + 2] + templates[first + 3 : first + 5]
+        refused = empty.vet([both[index] for index in order], None).not_the_person
+        assert [order[index] for index in refused] == [2, 3]
+
+
 def test_the_guard_lets_a_lookalike_be_enrolled_and_accepts_a_mask(faces, photos, model, visitor):
     for newcomer in {person for person, _ in faces.gallery}:
         others = direct.enrol([seen for seen in faces.gallery if seen.person != newcomer], photos)

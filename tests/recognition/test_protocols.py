@@ -1,11 +1,14 @@
 """Real faces, with default settings. The floors sit a little below the figures in docs/accuracy.md."""
 
 from dataclasses import replace
+from uuid import NAMESPACE_OID, uuid5
 
 import pytest
 
+from app.faces import FaceReader
 from app.recognition import Recogniser, Tuning
 from bench import direct
+from bench.direct import Faces, Seen
 
 
 @pytest.mark.parametrize(
@@ -41,6 +44,21 @@ def test_photos_are_calibrated_without_the_embedding_too(faces_of):
     result = direct.run(faces_of("caltech"), Recogniser("photos", None, Tuning()))
     assert result.strangers_admitted <= 1
     assert result.admitted >= 90
+
+
+@pytest.mark.parametrize(
+    ("their_light", "step", "others_each"), [("[1-5]", 2, 1), ("[1-5]", 6, 3), ("[45]", 7, 5)]
+)
+def test_strangers_cannot_borrow_one_persons_light(crops, shared, weights, their_light, step, others_each):
+    def seen(folder, light, chosen):
+        paths = sorted(folder.glob(f"subset{light}_*"))[chosen]
+        return [Seen(uuid5(NAMESPACE_OID, folder.name), reader.probe(path.read_bytes())) for path in paths]
+
+    reader, (first, *people) = FaceReader("crops", weights), sorted((shared / "data" / "yaleb").iterdir())
+    gallery = seen(first, their_light, slice(None, None, step))
+    gallery += [each for other in people[:19] for each in seen(other, "1", slice(others_each))]
+    strangers = [each for other in people[25:] for each in seen(other, "[45]", slice(None, None, 3))]
+    assert direct.run(Faces(gallery, gallery[:1], strangers), crops).strangers_admitted == 0
 
 
 @pytest.mark.parametrize(("name", "kind"), [("orl", "photos"), ("yaleb-strangers-40", "crops")])

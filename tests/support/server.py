@@ -10,7 +10,8 @@ import httpx
 import pytest
 from PIL import Image
 
-from app.scratch import scratch_database, scratch_server
+from app.scratch import scratch_server
+from bench.site import scratch_database
 
 DATABASES = ("sqlite", "postgres")
 on_sqlite_only = pytest.mark.parametrize("kind", ["sqlite"])

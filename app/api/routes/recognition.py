@@ -87,6 +87,7 @@ def _answer(call: Call, decision: Decision, with_images: bool) -> Response:
     person, face, finding = decision.person, decision.sighting.face, decision.sighting.finding
     is_admin = call.caller.role == "admin"
     # DZ is an enrolled person's face, and a score would guide an impostor towards one.
+    # So would a crop's occlusion, which is its misfit to the nearest person.
     in_full = is_admin or person is not None
     answer = Identification(
         decision="match" if person else "unknown",
@@ -100,7 +101,7 @@ def _answer(call: Call, decision: Decision, with_images: bool) -> Response:
             Candidate(subject=who.subject, subject_id=who.id, display_name=who.display_name, score=score)
             for who, score in decision.candidates
         ],
-        occlusion=finding.occlusion,
+        occlusion=finding.occlusion if in_full or not face.is_crop else 0.0,
         face=FoundFace(box=list(face.box), landmarks=face.landmarks.tolist()),
         model_version=decision.sighting.version.revision,
     )

@@ -12,12 +12,12 @@ from app.recognition.matcher import Weighing
 from app.recognition.photos import alikeness, prior
 from app.recognition.photos.layout import View
 from app.recognition.photos.lens import Lens, centroid, likeness
+from app.recognition.photos.misfits import misfits
 from app.recognition.photos.panel import Panel
 from app.recognition.roster import Roster
 from app.recognition.types import SHAPE, Arrays, Member
 
 _SHARED_COVER = 6.0  # the score lost for each share of a view that is covered in both
-_COVER_EXCUSES = 4.0  # by this much less may an enrolled photo score, for each share covered in either
 
 
 class PhotoMatcher:
@@ -65,11 +65,13 @@ class PhotoMatcher:
         lens, code = self._lenses[view], probe[view.name].astype(np.float32)
         cosines, crowding = roster.cosines(view.name, code), roster.column(f"{view.name}/crowding")
         scores = lens.scale(likeness(cosines, crowding, lens.cohort.crowding(code[None])))
-        covered, hidden = roster.column(f"{view.name}/covered"), float(probe["hidden"])
-        scores -= _SHARED_COVER * np.minimum(covered, 1 - probe["shown"][view])
+        scores -= _SHARED_COVER * np.minimum(roster.column(f"{view.name}/covered"), 1 - probe["shown"][view])
         level, spread = alikeness.level(scores), alikeness.spread(roster.column(f"{view.name}/impostors"))
-        doubt = np.float32(lens.scale.doubt) - _COVER_EXCUSES * covered.clip(hidden)
-        return Weighing(np.minimum(scores, (scores - level) / spread), doubt, hidden)
+        return Weighing(np.minimum(scores, (scores - level) / spread), float(probe["hidden"]))
+
+    def misfits(self, offered: Sequence[Arrays], roster: Roster, own: int | None) -> list[int]:
+        held = [] if own is None else list(roster.people[own].member.photos.values())
+        return misfits(held, offered, self._lenses)
 
 
 def _uncalibrated() -> Problem:
