@@ -106,15 +106,15 @@ class Challenge(BaseModel):
             return self._failed("wrong_way")
         if self.turned.count(self.side) >= TURNED_FRAMES:
             return self._next_turn()
-        return self if len(self.poses) < PATIENCE_FRAMES else self._start_again("no_turn")
+        return self if len(self.poses) < PATIENCE_FRAMES else self.start_again("no_turn")
 
     def _miss(self, reason: Reason) -> "Challenge":
         """The detector has its bad frames, so a few in a row are forgiven."""
         if self.missed < MAX_MISSED_FRAMES:
             return self._with(missed=self.missed + 1)
-        return self._start_again(reason)
+        return self.start_again(reason)
 
-    def _start_again(self, reason: Reason) -> "Challenge":
+    def start_again(self, reason: Reason) -> "Challenge":
         """The turn can't be judged. Ask once to uncover, keeping none of the progress."""
         if self.asked_to_uncover:
             return self._failed(reason)

@@ -15,12 +15,13 @@ from app.gallery.gallery import Sighting
 from app.recognition import ATTEMPT_FRAMES, Verdict
 
 STRAY_FRAMES = 1  # a blurred frame is forgiven; a turn by somebody else takes several
+COVERED = 0.2  # of the face
 
 Identify = Callable[[Face, UUID | None], Sighting]
 
 
 class Evidence(BaseModel):
-    """Prompts and progress depend on the challenge alone, so nobody learns early that they were not known."""
+    """A stranger goes through the whole challenge, so nobody learns early that they were not known."""
 
     model_config = ConfigDict(ser_json_inf_nan="strings")
 
@@ -31,6 +32,7 @@ class Evidence(BaseModel):
     scores: list[dict[UUID, float]] = []
     verdict: Verdict | None = None
     strays: int = 0
+    covered: bool = False
 
     @property
     def prompt(self) -> Prompt:
@@ -66,6 +68,7 @@ class Evidence(BaseModel):
     def _weigh(self, sighting: Sighting) -> None:
         """The verdict is given on the very frames from which the challenge measures the turns."""
         self.scores = [*self.scores, sighting.finding.scores][-ATTEMPT_FRAMES:]
+        self.covered = sighting.finding.occlusion > COVERED
         if len(self.scores) == ATTEMPT_FRAMES and (self.challenge is None or self.challenge.front):
             self.verdict = sighting.version.model.combine(self.scores, self.claimed)
             self.refusal = self.refusal or self.verdict.reason
@@ -80,7 +83,13 @@ class Evidence(BaseModel):
     def _follow(self, sighting: Sighting) -> None:
         if self.person and not sighting.finding.resembles(self.person):
             self.strays += 1
-        if self.strays > STRAY_FRAMES:
+        if self.strays <= STRAY_FRAMES:
+            return
+        if self.covered and self.challenge and not self.challenge.asked_to_uncover:
+            # A face that is both covered and turned often shows too little to follow.
+            self.challenge = self.challenge.start_again("face_lost")
+            self._forget_who()
+        else:
             self.refusal = self.refusal or "face_changed"
 
 

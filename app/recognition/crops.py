@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
+import cv2
 import numpy as np
 from scipy.special import expit
 
 from app.faces import Face
 from app.recognition.calibration import Tail, scaled
 from app.recognition.matcher import Weighing
+from app.recognition.person import Person
 from app.recognition.roster import Roster
 from app.recognition.shortlist import Shortlist, classifier
 from app.recognition.types import SHAPE, Arrays, Member
@@ -17,8 +19,10 @@ from solver.arrays import Floats, flat, unit
 from solver.despeckle import despeckle
 from solver.filters import blur
 from solver.orientation import histograms
+from solver.recovery import recover
 
 RDLRR_WEIGHT = 0.5
+_FADE = 0.6
 _TAIL = Tail(deviation=0.12, heaviness=1.42)
 _FACE_LIKE = 0.2  # the local cosine with other people's mean above which an area is taken for a face
 _PARTIAL = 1.1  # makes up for the evidence that is lost with the rest
@@ -44,11 +48,14 @@ class CropMatcher:
     def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
         edges = probe["edges"].astype(np.float32)
         shortlist, places = roster.shortlist(roster.cosines("sketches", _sketches(edges[None])[0]), claimed)
-        ridge = shortlist.ridge(edges)
-        fused = ridge + RDLRR_WEIGHT * shortlist.rdlrr(probe["grey"].astype(np.float32))
+        grey = probe["grey"].astype(np.float32)
+        wz = RDLRR_WEIGHT * shortlist.rdlrr(grey)
+        seen = _visible_part(edges, grey, shortlist.people[(shortlist.ridge(edges) + wz).argmax()])
+        ridge = shortlist.ridge(seen)
+        fused = ridge + wz
         best = int(fused.argmax())
         theirs = shortlist.people[best].member.stack("edges")
-        confidence = max(_lead(edges, theirs, shortlist, ridge, best), _sameness(edges, theirs))
+        confidence = max(_lead(seen, theirs, shortlist, ridge, best), _sameness(edges, theirs))
         scores = np.full(len(roster.people), _UNLISTED, np.float32)
         scores[places] = scaled(fused, confidence)
         return Weighing(scores)
@@ -59,6 +66,14 @@ class CropMatcher:
             return []
         scores = (self.weigh(template, roster, roster.people[own].id).scores[own] for template in offered)
         return [index for index, score in enumerate(scores) if score < _DOUBT]
+
+
+def _visible_part(edges: Floats, grey: Floats, likeliest: Person) -> Floats:
+    """The orientations, faded where the error against that person says that the face is hidden."""
+    hidden = cv2.resize(
+        recover(grey, likeliest.uncovered).hidden, edges.shape[:0:-1], interpolation=cv2.INTER_AREA
+    )
+    return unit(edges[None] * np.asarray(1 - _FADE * hidden, np.float32)).reshape(edges.shape)
 
 
 def _lead(edges: Floats, theirs: Floats, shortlist: Shortlist, ridge: Floats, best: int) -> float:

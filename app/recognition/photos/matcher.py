@@ -16,6 +16,7 @@ from app.recognition.photos.misfits import misfits
 from app.recognition.photos.panel import Panel
 from app.recognition.roster import Roster
 from app.recognition.types import SHAPE, Arrays, Member
+from solver.arrays import Floats
 
 _SHARED_COVER = 6.0  # the score lost for each share of a view that is covered in both
 
@@ -26,6 +27,7 @@ class PhotoMatcher:
         if embedder and f"{View.WHOLE.name}/{embedder.fingerprint}/axes" not in known:
             raise _uncalibrated()
         self._panel = Panel(known, embedder)
+        self._has_embedding = embedder is not None
         names = [witness.name for witness in self._panel.witnesses]
         self._lenses = [Lens.of(known, view, names) for view in View]
         self.fingerprint = (
@@ -67,11 +69,20 @@ class PhotoMatcher:
         scores = lens.scale(likeness(cosines, crowding, lens.cohort.crowding(code[None])))
         scores -= _SHARED_COVER * np.minimum(roster.column(f"{view.name}/covered"), 1 - probe["shown"][view])
         level, spread = alikeness.level(scores), alikeness.spread(roster.column(f"{view.name}/impostors"))
-        return Weighing(np.minimum(scores, (scores - level) / spread), float(probe["hidden"]))
+        scores = np.minimum(scores, (scores - level) / spread)
+        return Weighing(
+            scores if self._has_embedding else _on_texture_alone(scores, view), float(probe["hidden"])
+        )
 
     def misfits(self, offered: Sequence[Arrays], roster: Roster, own: int | None) -> list[int]:
         held = [] if own is None else list(roster.people[own].member.photos.values())
         return misfits(held, offered, self._lenses)
+
+
+def _on_texture_alone(scores: Floats, view: View) -> Floats:
+    """A like beard or hairline takes a rare stranger further than the prior says, above all with no eyes."""
+    scores = scores * (0.8 if view is View.WITHOUT_EYES else 1)
+    return np.minimum(scores, 4 + 0.6 * (scores - 4))
 
 
 def _uncalibrated() -> Problem:
