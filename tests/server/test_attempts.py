@@ -1,3 +1,4 @@
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -177,6 +178,13 @@ def test_the_challenge_admits_only_a_known_face_that_stays_the_same(start, model
     assert visit(ada, first=eve) == ("granted", None)
     monkeypatch.setattr(Finding, "resembles", lambda *_: False)
     assert visit(ada) == ("denied", "face_changed")
+
+    # A covered face that can't be followed gets one fresh start, and no more.
+    monkeypatch.setattr("app.access.evidence.COVERED", -1)
+    assert visit(ada) == ("denied", "face_changed")
+    monkeypatch.setattr(Finding, "resembles", lambda *_: next(glimpses) >= 2)
+    glimpses = itertools.count()
+    assert visit(ada) == ("granted", None)
 
 
 @on_sqlite_only
