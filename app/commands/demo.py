@@ -26,9 +26,9 @@ PHOTOS_EACH = 6
     help="Where to save the picture.",
 )
 def command(output: Path) -> None:
-    """Enrol sample faces, identify one in sunglasses, turn a stranger away, and save what was seen."""
+    """Enrol sample faces, identify one in a scarf, turn a stranger away, and save what was seen."""
     people = [(name, photos) for name, photos in photos_by_person().items() if len(photos) > PHOTOS_EACH]
-    visitor, their_photos = people[1]  # the first looks up in their last photos
+    visitor, their_photos = people[5]  # somebody who is known in a scarf even without the embedding
     stranger, strangers_photos = people[PEOPLE]
     say("Starting a server with an empty gallery.")
     with scratch_server(RDLRR_INPUT="photos") as server, Client(server.url, server.key) as client:
@@ -40,8 +40,8 @@ def command(output: Path) -> None:
         new_photo = their_photos[PHOTOS_EACH].read_bytes()
         bare = client.identify(new_photo)
         say(f"A new photo of {visitor}: {_verdict(bare)}")
-        covered = client.identify(_in_sunglasses(new_photo, bare["face"]["landmarks"]), images=True)
-        say(f"The same photo in sunglasses: {_verdict(covered)}")
+        covered = client.identify(_in_a_scarf(new_photo, bare["face"]["landmarks"]), images=True)
+        say(f"The same photo in a scarf: {_verdict(covered)}")
         unknown = client.identify(strangers_photos[0].read_bytes())
         say(f"{stranger}, who is not enrolled: {_verdict(unknown)}")
     save_side_by_side(covered, output)
@@ -53,14 +53,10 @@ def _verdict(answer: Identification) -> str:
     return f"{who} (score {answer['score']:.1f}; a match needs {answer['threshold']:.1f})"
 
 
-def _in_sunglasses(photo: bytes, landmarks: list[list[float]]) -> bytes:
-    eyes = [(x, y) for x, y in landmarks[:2]]
-    apart = eyes[1][0] - eyes[0][0]
+def _in_a_scarf(photo: bytes, landmarks: list[list[float]]) -> bytes:
+    """From the tip of the nose down."""
     image = Image.open(io.BytesIO(photo))
-    draw = ImageDraw.Draw(image)
-    draw.line(eyes, fill=15, width=2)
-    for x, y in eyes:
-        draw.ellipse((x - 0.43 * apart, y - 0.26 * apart, x + 0.43 * apart, y + 0.34 * apart), fill=15)
+    ImageDraw.Draw(image).rectangle((0, landmarks[2][1], *image.size), fill=40)
     file = io.BytesIO()
     image.save(file, "PNG")
     return file.getvalue()
