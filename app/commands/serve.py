@@ -30,6 +30,8 @@ def command(host: str, port: int, workers: int) -> None:
     if settings.input == "photos":
         for missing in (file for file in gallery.weights.status() if file.path is None):
             click.echo(f"No {missing.purpose} weights. {missing.advice}")
+        if gallery.reader.detector_name:
+            click.echo(f"Finding faces with {gallery.reader.detector_name}.")
     console = f"{_origin(host, port)}/console"
     click.echo(f"Console: {console}")
     if new_key:

@@ -22,7 +22,7 @@ from solver.orientation import histograms
 from solver.recovery import recover
 
 RDLRR_WEIGHT = 0.5
-_FADE = 0.6
+_FADE = 0.6  # not to nothing, since E is judged against a guess
 _TAIL = Tail(deviation=0.12, heaviness=1.42)
 _FACE_LIKE = 0.2  # the local cosine with other people's mean above which an area is taken for a face
 _PARTIAL = 1.1  # makes up for the evidence that is lost with the rest
