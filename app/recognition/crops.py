@@ -14,7 +14,7 @@ from app.recognition.matcher import Weighing
 from app.recognition.person import Person
 from app.recognition.roster import Roster
 from app.recognition.shortlist import Shortlist, classifier
-from app.recognition.types import SHAPE, Arrays, Member
+from app.recognition.types import SHAPE, Arrays, Member, owners
 from solver.arrays import Floats, flat, unit
 from solver.despeckle import despeckle
 from solver.filters import blur
@@ -42,8 +42,7 @@ class CropMatcher:
     def index(self, members: Sequence[Member]) -> Arrays:
         """A ridge classifier of the group's sketches. Plain cosines would shortlist by cover and light."""
         sketches = _sketches(np.concatenate([member.stack("edges") for member in members]))
-        owners = np.repeat(np.arange(len(members)), [len(member.photos) for member in members])
-        return {"sketches": unit(classifier(sketches, owners))}
+        return {"sketches": unit(classifier(sketches, owners(members)))}
 
     def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
         edges = probe["edges"].astype(np.float32)

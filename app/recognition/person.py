@@ -7,7 +7,7 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
-from app.recognition.types import Arrays, Member, Training, Tuning
+from app.recognition.types import Arrays, Member, Training, Tuning, owners
 from solver import rdlrr
 from solver.arrays import Floats
 from solver.cleaning import clean
@@ -42,7 +42,7 @@ class Person:
 
 def train(members: Sequence[Member], tuning: Tuning) -> Training:
     greys = [member.stack("grey") for member in members]
-    labels = np.repeat(np.arange(len(members)), [len(own) for own in greys])
+    labels = owners(members)
     trained = rdlrr.train(normalise(np.concatenate(greys)), labels, lam=tuning.lam, alpha=tuning.alpha)
     arrays: Arrays = {
         "D": trained.D.astype(np.float16),

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from app.recognition.person import Person
+from app.recognition.types import owners
 from solver import lh_esrc as esrc
 from solver.arrays import Floats, Labels, flat, one_hot, unit
 from solver.filters import blur
@@ -25,7 +26,7 @@ class Shortlist:
 
     @cached_property
     def labels(self) -> Labels:
-        return np.repeat(np.arange(len(self.people)), [len(person.columns) for person in self.people])
+        return owners([person.member for person in self.people])
 
     def rdlrr(self, grey: Floats) -> Floats:
         """Wz, where x = Dz + E."""

@@ -1,6 +1,6 @@
 """What goes into recognition and what comes out of it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 from uuid import UUID
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver import probe, rdlrr
-from solver.arrays import Floats
+from solver.arrays import Floats, Labels
 
 Arrays = dict[str, NDArray[Any]]
 Method = Literal["fused", "rdlrr", "lh_esrc"]
@@ -39,6 +39,11 @@ class Member:
     def stack(self, name: str) -> Floats:
         """That array of each template."""
         return np.array([template[name] for template in self.photos.values()], np.float32)
+
+
+def owners(members: Sequence[Member]) -> Labels:
+    """For each of their photos in turn, the place of its member."""
+    return np.repeat(np.arange(len(members)), [len(member.photos) for member in members])
 
 
 @dataclass(frozen=True)

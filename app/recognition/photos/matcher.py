@@ -15,7 +15,7 @@ from app.recognition.photos.lens import Lens, centroid, likeness
 from app.recognition.photos.misfits import misfits
 from app.recognition.photos.panel import Panel
 from app.recognition.roster import Roster
-from app.recognition.types import SHAPE, Arrays, Member
+from app.recognition.types import SHAPE, Arrays, Member, owners
 from solver.arrays import Floats
 
 _SHARED_COVER = 6.0  # the score lost for each share of a view that is covered in both
@@ -50,7 +50,6 @@ class PhotoMatcher:
     def index(self, members: Sequence[Member]) -> Arrays:
         index: Arrays = {}
         shown = [member.stack("shown") for member in members]
-        owners = np.repeat(np.arange(len(members)), list(map(len, shown)))
         for view, lens in zip(View, self._lenses, strict=True):
             photos = [member.stack(view.name) for member in members]
             codes = np.stack([centroid(own, seen[:, view]) for own, seen in zip(photos, shown, strict=True)])
@@ -59,7 +58,7 @@ class PhotoMatcher:
             index[view.name] = codes
             index[f"{view.name}/crowding"] = crowding
             index[f"{view.name}/covered"] = np.array([1 - seen[:, view].max() for seen in shown])
-            index[f"{view.name}/impostors"] = alikeness.summary(lens.scale(crossed), owners)
+            index[f"{view.name}/impostors"] = alikeness.summary(lens.scale(crossed), owners(members))
         return index
 
     def weigh(self, probe: Arrays, roster: Roster, claimed: UUID | None) -> Weighing:
