@@ -9,11 +9,11 @@ REQUESTS = Histogram(
 )
 DECISIONS = Counter("rdlrr_decisions", "Decisions, by what was asked", ["action", "outcome"])
 LOCK_CALLS = Counter("rdlrr_lock_calls", "Calls to locks", ["outcome"])
-TRAININGS = Counter("rdlrr_trainings", "Trainings of a group", ["outcome"])
+TRAININGS = Counter("rdlrr_trainings", "Trainings of a shard", ["outcome"])
 MODEL_VERSION = Gauge("rdlrr_model_version", "The current version of the model")
 MODEL_AGE = Gauge("rdlrr_model_age_seconds", "Time since the model last changed")
 SUBJECTS = Gauge("rdlrr_subjects", "People enrolled")
-GROUPS = Gauge("rdlrr_groups", "Groups of the model", ["state"])
+GROUPS = Gauge("rdlrr_groups", "Shards of the model", ["state"])
 
 _STAGES = Histogram("rdlrr_stage_seconds", "Time spent in each stage", ["stage"], buckets=_SECONDS)
 DETECT = _STAGES.labels("detect")

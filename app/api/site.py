@@ -14,7 +14,7 @@ from app.api.limits import Lane, RateLimit
 from app.background import Chore
 from app.gallery.gallery import Gallery
 from app.gallery.people import scrub
-from app.gallery.training import train_next
+from app.gallery.trainer import train_next
 from app.settings import Settings
 from app.store import audit
 from app.store.database import unavailable

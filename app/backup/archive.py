@@ -12,7 +12,7 @@ from sqlalchemy import JSON, Column, Table, TypeDecorator, select
 
 from app.backup.encryption import damaged, decrypting, encrypting
 from app.problems import Problem
-from app.store import groups, tables
+from app.store import revisions, tables
 from app.store.database import Database
 from app.store.setup import latest_schema
 
@@ -23,7 +23,7 @@ BATCHES = {
     tables.tombstones: 500,
     tables.doors: 500,
     tables.keys: 500,
-    tables.groups: 500,
+    tables.shards: 500,
     tables.subjects: 500,
     tables.photos: 100,
     tables.learnt: 1,
@@ -90,7 +90,7 @@ def write_archive(database: Database, file: IO[bytes], passphrase: str) -> Manif
             rdlrr=version("rdlrr-face"),
             schema_revision=latest_schema(),
             taken_at=tables.now(),
-            **groups.head(connection)._asdict(),
+            **revisions.head(connection)._asdict(),
         )
         stream.write(_as_line(manifest))
         for table, batch in BATCHES.items():

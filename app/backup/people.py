@@ -7,8 +7,9 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, Table, delete, func, insert, select, update
 
 from app.backup.archive import Archive, Row
-from app.store.groups import change, head, void
-from app.store.tables import gallery, groups, learnt, photos, subjects
+from app.store.revisions import head
+from app.store.shards import change, void
+from app.store.tables import gallery, learnt, photos, shards, subjects
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,15 @@ class People:
 
 def restore_people(connection: Connection, archive: Archive, erased: set[UUID], revision: int) -> People:
     suspended = {row.id: row.suspended for row in connection.execute(select(subjects))}
-    for table in (learnt, photos, subjects, groups):
+    for table in (learnt, photos, subjects, shards):
         connection.execute(delete(table))
-    # Replicas reload every group, and trainings under way are thrown away.
+    # Replicas reload every shard, and trainings under way are thrown away.
     _add(
-        connection, groups, [row | {"revision": revision, "voided": revision} for row in archive.rows(groups)]
+        connection, shards, [row | {"revision": revision, "voided": revision} for row in archive.rows(shards)]
     )
 
     everybody = archive.rows(subjects)
-    group_of = {row["id"]: row["group_id"] for row in everybody}
+    shard_of = {row["id"]: row["shard_id"] for row in everybody}
     remaining = [row for row in everybody if row["id"] not in erased]
     still_suspended = [row for row in remaining if suspended.get(row["id"]) and not row["suspended"]]
     for row in still_suspended:
@@ -39,12 +40,12 @@ def restore_people(connection: Connection, archive: Archive, erased: set[UUID], 
     _add(connection, subjects, remaining)
 
     owners_of_erased = _restore_photos(connection, archive, erased)
-    tainted = {group_of[owner] for owner in owners_of_erased}
+    tainted = {shard_of[owner] for owner in owners_of_erased}
     for batch in archive.batches(learnt):
-        _add(connection, learnt, [row for row in batch if row["group_id"] not in tainted])
-    for group_id in tainted:
-        void(connection, group_id, revision)
-        change(connection, group_id, revision)
+        _add(connection, learnt, [row for row in batch if row["shard_id"] not in tainted])
+    for shard_id in tainted:
+        void(connection, shard_id, revision)
+        change(connection, shard_id, revision)
 
     _recount(connection)
     totals, present = head(connection), set(connection.scalars(select(subjects.c.id)))
@@ -74,7 +75,7 @@ def _recount(connection: Connection) -> None:
     connection.execute(update(subjects).values(images=own_photos))
     connection.execute(delete(subjects).where(subjects.c.images == 0))
     images = func.coalesce(func.sum(subjects.c.images), 0)
-    connection.execute(update(groups).values(photos=_total(images, subjects.c.group_id == groups.c.id)))
+    connection.execute(update(shards).values(photos=_total(images, subjects.c.shard_id == shards.c.id)))
     connection.execute(
         update(gallery).values(subjects=_total(func.count(subjects.c.id)), images=_total(images))
     )

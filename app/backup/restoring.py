@@ -9,7 +9,7 @@ from app.backup.access import Access, restore_access
 from app.backup.archive import Archive, Manifest
 from app.backup.people import People, restore_people
 from app.problems import Problem
-from app.store import audit, groups, tables
+from app.store import audit, revisions, tables
 from app.store.audit import Actor
 from app.store.database import Database
 
@@ -38,15 +38,15 @@ def restore(database: Database, archive: Archive) -> Restored:
 
 def _take_over(connection: Connection, manifest: Manifest) -> tuple[str | None, int]:
     """The fingerprint that the site had, and a revision that neither it nor the archive has seen."""
-    if connection.execute(groups.HEAD).first() is None:
-        groups.create_head(connection, manifest.input, manifest.fingerprint)
-    head = groups.lock_head(connection)
+    if connection.execute(revisions.HEAD).first() is None:
+        revisions.create_head(connection, manifest.input, manifest.fingerprint)
+    head = revisions.lock_head(connection)
     if head.input != manifest.input:
         detail = f"This site holds {head.input}, and the archive {manifest.input}. Use another database."
         raise Problem(409, "input_mismatch", detail)
     connection.execute(update(tables.gallery).values(revision=max(head.revision, manifest.revision)))
-    revision = groups.revise(connection, fingerprint=manifest.fingerprint)
-    groups.mark_unscrubbed(connection)
+    revision = revisions.revise(connection, fingerprint=manifest.fingerprint)
+    revisions.mark_unscrubbed(connection)
     # Doors before people, as attempts lock them; and no attempt may end on evidence from before.
     connection.execute(select(tables.doors.c.id).with_for_update()).all()
     connection.execute(delete(tables.attempts))

@@ -12,7 +12,7 @@ from app.backup.passphrase import passphrase_option, read_passphrase
 from app.gallery.people import scrub
 from app.logs import configure_logs
 from app.settings import Settings
-from app.store import groups
+from app.store import revisions
 from app.store.database import Database
 from app.store.setup import migrate, open_database
 from kiosk.commands.common import yes_option
@@ -44,7 +44,7 @@ def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
 
 
 def _confirm(database: Database) -> None:
-    head = database.first(groups.HEAD)
+    head = database.first(revisions.HEAD)
     if head and head.subjects:
         if not sys.stdin.isatty():
             raise BadInput(f"This site has {_people(head.subjects)}. Pass --yes to replace them.")

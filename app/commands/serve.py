@@ -4,7 +4,7 @@ import click
 import uvicorn
 
 from app.access.keys import ensure_admin
-from app.gallery.adoption import adopt
+from app.gallery.rebuild import adopt
 from app.logs import configure_logs
 from app.main import lasting_app, open_gallery
 from app.settings import Settings

@@ -10,7 +10,7 @@ from app.gallery.gallery import Gallery
 from app.gallery.people import amend
 from app.problems import Problem
 from app.recognition import GROUP_PHOTOS, MAX_PHOTOS_A_PERSON, Arrays, Model
-from app.store import audit, groups, photos, subjects
+from app.store import audit, photos, revisions, shards, subjects
 from app.store.arrays import pack
 from app.store.audit import Actor
 from app.store.tables import Record
@@ -78,14 +78,14 @@ def enrol(
             if person:
                 person = amend(connection, actor, person, details)
             else:
-                group_id = groups.with_room(connection, GROUP_PHOTOS)
-                person = subjects.create(connection, group_id, {"subject": label, **details})
+                shard_id = shards.with_room(connection, GROUP_PHOTOS)
+                person = subjects.create(connection, shard_id, {"subject": label, **details})
             revision = version.revision
             if fresh:
-                revision = groups.revise(connection, subjects=int(not held), images=len(fresh))
+                revision = revisions.revise(connection, subjects=int(not held), images=len(fresh))
                 photos.add(connection, _rows(person.id, fresh, held[-1].position + 1 if held else 0))
                 subjects.change(connection, person.id, {"images": len(held) + len(fresh)})
-                groups.change(connection, person.group_id, revision, len(fresh))
+                shards.change(connection, person.shard_id, revision, len(fresh))
                 audit.record(
                     connection, actor, "enroll", subject_id=person.id, reason="forced" if force else None
                 )

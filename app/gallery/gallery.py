@@ -12,7 +12,7 @@ from app import metrics
 from app.faces import Face, FaceReader, Input, Weights, load_embedder
 from app.gallery.live import LiveModel, Version
 from app.recognition import Finding, Method, Recogniser, Tuning
-from app.store import groups
+from app.store import revisions
 from app.store.database import Database
 
 
@@ -58,5 +58,5 @@ class Gallery:
     def change(self) -> Iterator[Connection]:
         """A durable transaction that may make a new version of the model."""
         with self.database.write() as connection:
-            self.live.require_compatible(groups.lock_head(connection))
+            self.live.require_compatible(revisions.lock_head(connection))
             yield connection

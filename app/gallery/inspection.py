@@ -7,7 +7,7 @@ from typing import IO, Literal
 
 import numpy as np
 
-from app.store import audit, groups
+from app.store import audit, revisions, shards
 from app.store.arrays import unpack
 from app.store.audit import Actor
 from app.store.database import Database
@@ -22,26 +22,26 @@ class Progress:
     revised_at: datetime
     subjects: int
     images: int
-    groups: int
+    groups: int  # the API's word for shards
     groups_trained: int
     groups_failed: int
-    iterations: int | None  # the most that a group took
+    iterations: int | None  # the most that a shard took
     residuals: dict[str, float]  # the largest of each kind
     error: str | None
 
 
 def progress(database: Database) -> Progress:
     with database.read() as connection:
-        head, everything = groups.head(connection), groups.everything(connection)
-    occupied = [group for group in everything if group.photos]
-    errors = [group.error for group in occupied if group.error]
+        head, everything = revisions.head(connection), shards.everything(connection)
+    occupied = [shard for shard in everything if shard.photos]
+    errors = [shard.error for shard in occupied if shard.error]
     residuals: dict[str, float] = {}
-    for group in occupied:
-        for name, value in (group.residuals or {}).items():
+    for shard in occupied:
+        for name, value in (shard.residuals or {}).items():
             residuals[name] = max(value, residuals.get(name, value))
 
     state: State = "failed" if errors else "ready" if occupied else "empty"
-    if head.unscrubbed or any(group.changed > group.trained for group in everything):
+    if head.unscrubbed or any(shard.changed > shard.trained for shard in everything):
         state = "training"
     return Progress(
         version=head.revision,
@@ -50,10 +50,10 @@ def progress(database: Database) -> Progress:
         subjects=head.subjects,
         images=head.images,
         groups=len(occupied),
-        groups_trained=sum(group.changed <= group.trained and not group.error for group in occupied),
+        groups_trained=sum(shard.changed <= shard.trained and not shard.error for shard in occupied),
         groups_failed=len(errors),
         iterations=max(
-            (group.iterations for group in occupied if group.iterations is not None), default=None
+            (shard.iterations for shard in occupied if shard.iterations is not None), default=None
         ),
         residuals=residuals,
         error=errors[0] if errors else None,
@@ -61,11 +61,11 @@ def progress(database: Database) -> Progress:
 
 
 def export(database: Database, actor: Actor, file: IO[bytes]) -> None:
-    """An .npz of what each group has learnt, as `group0/D`, `group0/W` and so on."""
+    """An .npz of what each shard has learnt, as `group0/D`, `group0/W` and so on."""
     with database.write() as connection:
         audit.record(connection, actor, "export_model")
     with database.read() as connection, zipfile.ZipFile(file, "w") as archive:
-        stored = (groups.learnt_by(connection, group_id) for group_id in groups.revisions(connection))
+        stored = (shards.learnt_by(connection, shard_id) for shard_id in shards.occupied(connection))
         for number, learnt in enumerate(filter(None, stored)):
             for name, array in unpack(learnt).items():
                 with archive.open(f"group{number}/{name}.npy", "w", force_zip64=True) as member:

@@ -1,4 +1,4 @@
-"""This replica's copy of the model, kept level with the database one group at a time."""
+"""This replica's copy of the model, kept level with the database one shard at a time."""
 
 import threading
 from dataclasses import dataclass
@@ -9,23 +9,23 @@ from sqlalchemy import Connection
 from app import metrics
 from app.problems import Problem
 from app.recognition import Arrays, Group, Member, Model, Recogniser
-from app.store import groups, photos
+from app.store import photos, revisions, shards
 from app.store.arrays import unpack
 from app.store.database import Database, unavailable
 from app.store.tables import Record
 
 
 @dataclass(frozen=True)
-class HeldGroup:
+class HeldShard:
     revision: int
     members: list[Member]
-    group: Group
+    shard: Group
 
 
 @dataclass(frozen=True)
 class Version:
     revision: int
-    groups: dict[UUID, HeldGroup]
+    shards: dict[UUID, HeldShard]
     model: Model
 
 
@@ -46,7 +46,7 @@ class LiveModel:
             return self._held
 
     def latest(self) -> Version:
-        head = self._database.first(groups.HEAD)
+        head = self._database.first(revisions.HEAD)
         if head is None:
             raise unavailable()
         return self.at(head.revision)
@@ -61,31 +61,31 @@ class LiveModel:
 
     def _refreshed(self) -> Version:
         with self._database.read() as connection:
-            head = groups.head(connection)
+            head = revisions.head(connection)
             self.require_compatible(head)
             if head.revision == self._held.revision:
                 return self._held
             with metrics.REFRESH.time():
                 held = {
-                    group_id: self._group(connection, group_id, revision)
-                    for group_id, revision in groups.revisions(connection).items()
+                    shard_id: self._shard(connection, shard_id, revision)
+                    for shard_id, revision in shards.occupied(connection).items()
                 }
-                return Version(head.revision, held, self._recogniser.model([h.group for h in held.values()]))
+                return Version(head.revision, held, self._recogniser.model([h.shard for h in held.values()]))
 
-    def _group(self, connection: Connection, group_id: UUID, revision: int) -> HeldGroup:
-        before = self._held.groups.get(group_id)
+    def _shard(self, connection: Connection, shard_id: UUID, revision: int) -> HeldShard:
+        before = self._held.shards.get(shard_id)
         if before and before.revision == revision:
             return before
-        members = _members(connection, group_id, before.members if before else [])
-        learnt = groups.learnt_by(connection, group_id)
-        return HeldGroup(
+        members = _members(connection, shard_id, before.members if before else [])
+        learnt = shards.learnt_by(connection, shard_id)
+        return HeldShard(
             revision, members, self._recogniser.group(members, unpack(learnt) if learnt else None)
         )
 
 
-def _members(connection: Connection, group_id: UUID, known: list[Member]) -> list[Member]:
+def _members(connection: Connection, shard_id: UUID, known: list[Member]) -> list[Member]:
     templates = {photo_id: template for member in known for photo_id, template in member.photos.items()}
-    listed = photos.in_group(connection, group_id)
+    listed = photos.in_shard(connection, shard_id)
     if wanted := [photo_id for photo_id, _ in listed if photo_id not in templates]:
         templates |= {photo_id: unpack(data) for photo_id, data in photos.templates(connection, wanted)}
     people: dict[UUID, dict[UUID, Arrays]] = {}

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from app.gallery.gallery import Gallery
 from app.problems import Problem
-from app.store import audit, groups, photos, subjects
+from app.store import audit, photos, revisions, shards, subjects
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record
@@ -59,16 +59,16 @@ def erase_photo(gallery: Gallery, actor: Actor, subject_id: UUID, photo_id: UUID
 
 def scrub(database: Database) -> None:
     """Finish the erasures made so far, whichever replica made them."""
-    head = database.first(groups.HEAD)
+    head = database.first(revisions.HEAD)
     if head and head.unscrubbed and database.scrub():
         with database.write() as connection:
-            groups.mark_scrubbed(connection, head.unscrubbed)
+            revisions.mark_scrubbed(connection, head.unscrubbed)
 
 
 def _erase_photos(connection: Connection, person: Record, ids: list[UUID]) -> None:
-    """With them goes all that their group has learnt; the others in it are plain atoms until trained."""
-    revision = groups.revise(connection, subjects=-int(len(ids) == person.images), images=-len(ids))
+    """With them goes all that their shard has learnt; the others in it are plain atoms until trained."""
+    revision = revisions.revise(connection, subjects=-int(len(ids) == person.images), images=-len(ids))
     photos.erase(connection, ids)
-    groups.void(connection, person.group_id, revision)
-    groups.change(connection, person.group_id, revision, -len(ids))
-    groups.mark_unscrubbed(connection)
+    shards.void(connection, person.shard_id, revision)
+    shards.change(connection, person.shard_id, revision, -len(ids))
+    revisions.mark_unscrubbed(connection)

@@ -12,7 +12,7 @@ from app.store.tables import Record, photos, subjects, tombstones
 _IN_GROUP = (
     select(photos.c.id, photos.c.subject_id)
     .join(subjects)
-    .where(subjects.c.group_id == bindparam("group_id"))
+    .where(subjects.c.shard_id == bindparam("shard_id"))
     .order_by(subjects.c.created_at, subjects.c.id, photos.c.position)
 )
 _TEMPLATES = select(photos.c.id, photos.c.template).where(photos.c.id.in_(bindparam("ids", expanding=True)))
@@ -29,12 +29,12 @@ def of(connection: Connection, subject_id: UUID) -> list[Record]:
     )
 
 
-def in_group(connection: Connection, group_id: UUID) -> Sequence[Record]:
-    return connection.execute(_IN_GROUP, {"group_id": group_id}).all()
+def in_shard(connection: Connection, shard_id: UUID) -> Sequence[Record]:
+    return connection.execute(_IN_GROUP, {"shard_id": shard_id}).all()
 
 
-def faces_in_group(connection: Connection, group_id: UUID) -> Sequence[Record]:
-    return connection.execute(_IN_GROUP.add_columns(photos.c.face), {"group_id": group_id}).all()
+def faces_in_shard(connection: Connection, shard_id: UUID) -> Sequence[Record]:
+    return connection.execute(_IN_GROUP.add_columns(photos.c.face), {"shard_id": shard_id}).all()
 
 
 def templates(connection: Connection, ids: Sequence[UUID]) -> Sequence[Record]:

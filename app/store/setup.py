@@ -10,7 +10,7 @@ from alembic.util import CommandError
 from sqlalchemy import URL
 
 from app.problems import Problem
-from app.store import groups
+from app.store import revisions
 from app.store.database import Database
 from app.store.postgres import Postgres
 from app.store.sqlite import SQLite
@@ -28,7 +28,7 @@ def open_site(url: URL) -> Database:
     database = open_database(url)
     with database.connect() as connection:
         schema = MigrationContext.configure(connection).get_current_revision()
-    if schema == latest_schema() and database.first(groups.HEAD):
+    if schema == latest_schema() and database.first(revisions.HEAD):
         return database
     database.close()
     if schema in (None, latest_schema()):

@@ -56,8 +56,8 @@ def page(connection: Connection, limit: int, after: str | None, search: str | No
     return list(connection.execute(query))
 
 
-def create(connection: Connection, group_id: UUID, fields: Mapping[str, Any]) -> Record:
-    values = {"id": uuid4(), "group_id": group_id, **_with_folded(fields)}
+def create(connection: Connection, shard_id: UUID, fields: Mapping[str, Any]) -> Record:
+    values = {"id": uuid4(), "shard_id": shard_id, **_with_folded(fields)}
     return connection.execute(insert(subjects).returning(subjects), values).one()
 
 

@@ -87,8 +87,8 @@ gallery = Table(
 )
 
 # People who are trained together. The big integers are all revisions of the gallery.
-groups = Table(
-    "groups",
+shards = Table(
+    "shards",
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("photos", Integer, nullable=False, default=0),
@@ -103,11 +103,11 @@ groups = Table(
     Column("error", Text),
 )
 
-# D, W and the rest. Apart from `groups`, because SQLite rewrites a whole row to change one column.
+# D, W and the rest. Apart from `shards`, because SQLite rewrites a whole row to change one column.
 learnt = Table(
     "learnt",
     metadata,
-    Column("group_id", ForeignKey(groups.c.id), primary_key=True),
+    Column("shard_id", ForeignKey(shards.c.id), primary_key=True),
     Column("arrays", Erasable, nullable=False),
 )
 
@@ -115,7 +115,7 @@ subjects = Table(
     "subjects",
     metadata,
     Column("id", Uuid, primary_key=True),
-    Column("group_id", ForeignKey(groups.c.id), nullable=False, index=True),
+    Column("shard_id", ForeignKey(shards.c.id), nullable=False, index=True),
     Column("subject", Text, nullable=False),
     Column("folded", Text().with_variant(Text(collation="C"), "postgresql"), nullable=False, unique=True),
     Column("display_name", Text),

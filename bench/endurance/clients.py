@@ -13,12 +13,12 @@ from contextlib import ExitStack
 from sqlalchemy import insert, select
 
 from app.scratch import ScratchServer
-from app.store import groups, tables
+from app.store import revisions, tables
 from app.store.setup import migrate
 from bench.endurance.people import real
 from bench.site import Admin, Report, Site, scratch_site, wait_until
 
-MODEL_TABLES = (tables.gallery, tables.groups, tables.learnt, tables.subjects, tables.photos)
+MODEL_TABLES = (tables.gallery, tables.shards, tables.learnt, tables.subjects, tables.photos)
 
 
 class Crowd:
@@ -80,7 +80,7 @@ def _copy_model(site: Site, copy: Site) -> int:
     with site.database.read() as source, copy.database.write() as target:
         for table in MODEL_TABLES:
             target.execute(insert(table), [row._asdict() for row in source.execute(select(table))])
-        return int(groups.head(source).revision)
+        return int(revisions.head(source).revision)
 
 
 def _differences(copy: Site, version: int, answers: list[tuple[bytes, str]]) -> Iterator[str]:

@@ -11,7 +11,7 @@ import httpx
 from sqlalchemy import func, select
 
 from app.scratch import ScratchServer
-from app.store import groups, tables
+from app.store import revisions, shards, tables
 from bench.endurance.people import PHOTOS_EACH, made_up
 from bench.site import Admin, Report, Site, wait_until
 
@@ -70,7 +70,7 @@ def _losses(admin: Admin, answered: Answered) -> Iterator[str]:
 def _half_done(site: Site) -> Iterator[str]:
     """Read from the database itself. That each stored model loads is shown by the next start."""
     with site.database.read() as connection:
-        head, everything = groups.head(connection), groups.everything(connection)
+        head, everything = revisions.head(connection), shards.everything(connection)
         people, photos, events = (
             connection.execute(select(func.count()).select_from(table).where(*only)).scalar_one()
             for table, *only in (
@@ -79,12 +79,12 @@ def _half_done(site: Site) -> Iterator[str]:
                 (tables.audit, tables.audit.c.action == "enroll"),
             )
         )
-        with_model = set(connection.scalars(select(tables.learnt.c.group_id)))
+        with_model = set(connection.scalars(select(tables.learnt.c.shard_id)))
         if not site.database.is_remote and connection.exec_driver_sql("PRAGMA quick_check").scalar() != "ok":
             yield "the SQLite file is damaged"
     if not people == events == head.subjects:
         yield f"{people} people, {events} audit events and a count of {head.subjects}"
-    if not photos == PHOTOS_EACH * people == head.images == sum(group.photos for group in everything):
+    if not photos == PHOTOS_EACH * people == head.images == sum(shard.photos for shard in everything):
         yield f"{photos} photos of {people} people, and a count of {head.images}"
-    if with_model != {group.id for group in everything if group.trained}:
+    if with_model != {shard.id for shard in everything if shard.trained}:
         yield "a training is recorded without its model, or a model without its training"

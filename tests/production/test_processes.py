@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import httpx
 from sqlalchemy import inspect
 
-from app.store import groups
+from app.store import shards
 from bench.endurance.people import made_up
 from bench.site import Admin
 from tests.support.server import eventually, on_sqlite_only
@@ -32,7 +32,7 @@ migrate(database)
 
 def learnt(site):
     with site.database.read() as connection:
-        return [groups.learnt_by(connection, group_id) for group_id in groups.revisions(connection)]
+        return [shards.learnt_by(connection, shard_id) for shard_id in shards.occupied(connection)]
 
 
 def test_after_a_killed_migration_replicas_start_together(site):

@@ -12,8 +12,8 @@ import uvicorn
 
 from app.access.keys import ensure_admin
 from app.api.site import Site
-from app.gallery import training
-from app.gallery.adoption import adopt
+from app.gallery import trainer
+from app.gallery.rebuild import adopt
 from app.main import create_app, open_gallery
 from app.settings import Settings
 from tests.support.server import DATABASES, Api, database_url, eventually
@@ -69,7 +69,7 @@ def settings(url, tmp_path):
 @pytest.fixture
 def start(settings, monkeypatch):
     """Starts one more replica on the test's database, with these settings changed."""
-    monkeypatch.setattr(training, "QUIET", timedelta(0))
+    monkeypatch.setattr(trainer, "QUIET", timedelta(0))
     with structlog.testing.capture_logs(), ExitStack() as everything:
 
         def start(**changes):

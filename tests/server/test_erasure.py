@@ -5,7 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import select
 
-from app.store import groups, photos, subjects, tables
+from app.store import photos, shards, subjects, tables
 from app.store.setup import migrate, open_database
 from tests.support.server import on_sqlite_only
 
@@ -41,9 +41,9 @@ def test_no_name_survives_in_the_gaps_that_rebalancing_leaves(settings, tmp_path
     with closing(open_database(settings.database)) as database:
         migrate(database)
         with database.write() as connection:
-            group_id = groups.with_room(connection, 1)
+            shard_id = shards.with_room(connection, 1)
             fields = ({"subject": name + "z" * chance.randrange(150)} for name in names)
-            ids = [subjects.create(connection, group_id, each).id for each in fields]
+            ids = [subjects.create(connection, shard_id, each).id for each in fields]
         erased = chance.sample(range(len(names)), 1200)
         with database.write() as connection:
             for index in erased:

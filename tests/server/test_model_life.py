@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from app.gallery import enrolment, training
+from app.gallery import enrolment, trainer
 from app.problems import Problem
 from app.recognition import Recogniser
 from app.store import photos
@@ -47,12 +47,12 @@ def test_a_restart_serves_the_stored_model_without_training(start, people, train
 @on_sqlite_only
 def test_a_burst_trains_each_changed_group_once(admin, people, trainings, monkeypatch):
     monkeypatch.setattr(enrolment, "GROUP_PHOTOS", 4)
-    monkeypatch.setattr(training, "QUIET", timedelta(hours=1))
+    monkeypatch.setattr(trainer, "QUIET", timedelta(hours=1))
     for number in range(5):
         admin.enroll(f"p{number}", people[number][:2], force=True)
     assert (admin.get("/model").json()["state"], trainings) == ("training", [])
 
-    monkeypatch.setattr(training, "QUIET", timedelta(0))
+    monkeypatch.setattr(trainer, "QUIET", timedelta(0))
     assert admin.settled()["groups_trained"] == 3
     admin.enroll("p0", people[0][2:3], force=True, wait=True)
     assert [len(people) for people in trainings] == [2, 2, 1, 2]
@@ -77,9 +77,9 @@ def test_a_training_under_way_cannot_bring_an_erased_person_back(start, people, 
 
     monkeypatch.setattr(Recogniser, "train", held)
     admin = start().admin
-    monkeypatch.setattr(training, "QUIET", timedelta(hours=1))
+    monkeypatch.setattr(trainer, "QUIET", timedelta(hours=1))
     ada, bob = (admin.enroll(name, people[n][:3], force=True).json() for n, name in enumerate(["ada", "bob"]))
-    monkeypatch.setattr(training, "QUIET", timedelta(0))
+    monkeypatch.setattr(trainer, "QUIET", timedelta(0))
     assert begun.acquire(timeout=30)
 
     assert admin.delete(f"/subjects/{ada['subject_id']}").status_code == 204

@@ -9,7 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import event, inspect, make_url
 
-from app.gallery.training import train_next
+from app.gallery.trainer import train_next
 from app.store import arrays
 from app.store.setup import migrate, open_database
 from app.store.tables import metadata

@@ -7,7 +7,7 @@ from app import metrics
 from app.api.guard import Call, allow, guarded_router
 from app.gallery.inspection import progress
 from app.problems import Problem
-from app.store import groups
+from app.store import revisions
 from app.store.tables import now
 
 router = guarded_router("health")
@@ -24,7 +24,7 @@ async def alive() -> dict[str, str]:
 async def ready(call: Call) -> dict[str, str]:
     """200 when this replica can answer, even from an empty gallery."""
     site, gallery = call.site, call.site.gallery
-    await site.look_up(lambda: site.database.first(groups.HEAD))
+    await site.look_up(lambda: site.database.first(revisions.HEAD))
     await site.lanes["records"].run(gallery.live.latest)
     if gallery.input == "photos" and gallery.reader.detector_name is None:
         raise Problem(503, "no_detector", "The server has no face detector. GET /model says what to do.")

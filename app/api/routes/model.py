@@ -14,7 +14,7 @@ from fastapi.responses import StreamingResponse
 from app.api.guard import Call, allow, guarded_router
 from app.api.site import Site
 from app.faces import Input
-from app.gallery import inspection, training
+from app.gallery import inspection, trainer
 from app.gallery.gallery import Gallery
 from app.recognition import Method
 
@@ -55,9 +55,9 @@ def show_model(call: Call) -> ModelStatus:
 @router.post("/model/retrain")
 @allow("admin")
 async def retrain(call: Call, wait: Wait = False) -> ModelStatus:
-    """Train every group again, with the present lambda and alpha."""
+    """Train every shard again, with the present lambda and alpha."""
     site = call.site
-    await site.lanes["records"].run(training.retrain_all, site.gallery, call.caller)
+    await site.lanes["records"].run(trainer.retrain_all, site.gallery, call.caller)
     site.trainer.wake()
     if wait:
         await trained(site, None)
@@ -67,19 +67,19 @@ async def retrain(call: Call, wait: Wait = False) -> ModelStatus:
 @router.get("/model/export", response_class=Response, responses={200: {"content": {"application/zip": {}}}})
 @allow("admin")
 def export_model(call: Call) -> Response:
-    """D, W and the rest of each trained group, as .npz."""
+    """D, W and the rest of each trained shard, as .npz."""
     file = TemporaryFile()  # noqa: SIM115 - closed by _drain
     inspection.export(call.site.database, call.caller, file)
     headers = {"Content-Disposition": 'attachment; filename="model.npz"'}
     return StreamingResponse(_drain(file), headers=headers, media_type="application/zip")
 
 
-async def trained(site: Site, group_id: UUID | None) -> int:
-    """The model's version once a group, or every group, has been trained. Waiting holds no thread."""
+async def trained(site: Site, shard_id: UUID | None) -> int:
+    """The model's version once a shard, or every shard, has been trained. Waiting holds no thread."""
     lane, deadline = site.lanes["keys"], time.monotonic() + WAIT_SECONDS
-    awaited = await site.lanes["records"].run(training.hurry, site.database, group_id)
+    awaited = await site.lanes["records"].run(trainer.hurry, site.database, shard_id)
     site.trainer.wake()
-    while not await lane.run(training.is_done, site.database, awaited) and time.monotonic() < deadline:
+    while not await lane.run(trainer.is_done, site.database, awaited) and time.monotonic() < deadline:
         await asyncio.sleep(POLL_SECONDS)
     return (await site.lanes["records"].run(site.gallery.live.latest)).revision
 

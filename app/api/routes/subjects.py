@@ -89,7 +89,7 @@ async def enroll(
     return Enrolled(
         subject=done.person.subject,
         subject_id=done.person.id,
-        model_version=await trained(call.site, done.person.group_id) if wait else done.revision,
+        model_version=await trained(call.site, done.person.shard_id) if wait else done.revision,
         images=done.images,
         too_close=done.too_close,
     )

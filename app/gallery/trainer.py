@@ -1,0 +1,87 @@
+"""Training in the background: one shard at a time, on one replica at a time."""
+
+from datetime import timedelta
+from uuid import UUID
+
+import structlog
+
+from app import metrics
+from app.gallery.gallery import Gallery
+from app.gallery.live import Version
+from app.store import audit, revisions, shards
+from app.store.arrays import pack
+from app.store.audit import Actor
+from app.store.database import Database
+from app.store.tables import now
+
+QUIET = timedelta(seconds=2)  # a shard is left alone until it has not changed for this long
+
+log = structlog.get_logger(__name__)
+
+
+def train_next(gallery: Gallery) -> bool:
+    """Train one shard, if one is due and nobody else is training. True if this call did."""
+    if _due(gallery) is None:
+        return False
+    with gallery.database.lock("trainer", wait=False) as elected:
+        shard_id = _due(gallery) if elected else None
+        if shard_id is None:
+            return False
+        _train(gallery, shard_id, gallery.live.latest())
+    gallery.live.latest()  # here, so that no request has to load it
+    return True
+
+
+def retrain_all(gallery: Gallery, actor: Actor) -> None:
+    with gallery.change() as connection:
+        shards.request_training(connection, revisions.revise(connection))
+        audit.record(connection, actor, "retrain")
+
+
+def hurry(database: Database, shard_id: UUID | None) -> dict[UUID, int]:
+    """Skip the quiet spell for a shard, or for all. Gives what to ask `is_done` about."""
+    with database.write(durable=False) as connection:
+        revisions.lock_head(connection)
+        return shards.hurry(connection, shard_id)
+
+
+def is_done(database: Database, awaited: dict[UUID, int]) -> bool:
+    with database.connect() as connection:
+        return shards.have_trained(connection, awaited)
+
+
+def _due(gallery: Gallery) -> UUID | None:
+    with gallery.database.connect() as connection:
+        return shards.next_due(connection, now() - QUIET)
+
+
+def _train(gallery: Gallery, shard_id: UUID, version: Version) -> None:
+    if shard_id not in version.shards:  # its last person was erased
+        _conclude(gallery, shard_id, version, None, error=None)
+        return
+    members = version.shards[shard_id].members
+    try:
+        with metrics.TRAIN.time():
+            training = gallery.recogniser.train(members)
+        gallery.recogniser.group(members, training.arrays)  # what can't be loaded must not be published
+    except Exception as error:
+        log.exception("training failed", shard_id=str(shard_id))
+        metrics.TRAININGS.labels("failed").inc()
+        _conclude(gallery, shard_id, version, None, error=f"{type(error).__name__}: {error}")
+        return
+    report = {"iterations": training.iterations, "residuals": training.residuals, "error": None}
+    outcome = (
+        "published" if _conclude(gallery, shard_id, version, pack(training.arrays), **report) else "stale"
+    )
+    metrics.TRAININGS.labels(outcome).inc()
+    log.info("trained", shard_id=str(shard_id), people=len(members), outcome=outcome)
+
+
+def _conclude(
+    gallery: Gallery, shard_id: UUID, version: Version, arrays: bytes | None, **report: object
+) -> bool:
+    with gallery.change() as connection:
+        current = shards.conclude(connection, shard_id, version.revision, **report)
+        if current and arrays:
+            shards.publish(connection, shard_id, arrays)
+        return current

@@ -1,0 +1,101 @@
+"""Shards: the people who are trained, stored and loaded together."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, delete, insert, or_, select, true, update
+
+from app.store.revisions import revise
+from app.store.tables import Record, learnt, now, shards
+
+_PENDING = shards.c.changed > shards.c.trained
+
+
+def everything(connection: Connection) -> list[Record]:
+    return list(connection.execute(select(shards).order_by(shards.c.id)))
+
+
+def occupied(connection: Connection) -> dict[UUID, int]:
+    """The revision of each shard that has photos."""
+    query = select(shards.c.id, shards.c.revision).where(shards.c.photos > 0).order_by(shards.c.id)
+    return {shard.id: shard.revision for shard in connection.execute(query)}
+
+
+def with_room(connection: Connection, capacity: int) -> UUID:
+    """The fullest shard below `capacity` photos, or a new one."""
+    fullest = select(shards.c.id).where(shards.c.photos < capacity).order_by(shards.c.photos.desc())
+    shard_id: UUID | None = connection.scalar(fullest.limit(1))
+    if shard_id is None:
+        shard_id = uuid4()
+        connection.execute(insert(shards).values(id=shard_id))
+    return shard_id
+
+
+def change(connection: Connection, shard_id: UUID, revision: int, photos: int = 0) -> None:
+    """Note that the shard gained or lost photos: replicas reload it, and it is to be trained."""
+    _update(
+        connection,
+        shard_id,
+        photos=shards.c.photos + photos,
+        revision=revision,
+        changed=revision,
+        changed_at=now(),
+    )
+
+
+def void(connection: Connection, shard_id: UUID, revision: int) -> None:
+    """Drop what the shard has learnt, and whatever a training now under way will learn."""
+    connection.execute(delete(learnt).where(learnt.c.shard_id == shard_id))
+    _update(connection, shard_id, voided=revision, iterations=None, residuals=None, error=None)
+
+
+def request_training(connection: Connection, revision: int, *, only_failed: bool = False) -> None:
+    which = shards.c.error.is_not(None) if only_failed else true()
+    connection.execute(update(shards).where(which).values(changed=revision, awaited=revision))
+
+
+def hurry(connection: Connection, shard_id: UUID | None) -> dict[UUID, int]:
+    """Have the shard, or all shards, trained without a pause. Gives the revisions to wait for."""
+    which = shards.c.id == shard_id if shard_id else true()
+    hurried = update(shards).where(_PENDING, which).values(awaited=shards.c.changed)
+    return {
+        row.id: row.changed for row in connection.execute(hurried.returning(shards.c.id, shards.c.changed))
+    }
+
+
+def have_trained(connection: Connection, awaited: Mapping[UUID, int]) -> bool:
+    pending = connection.execute(select(shards.c.id, shards.c.trained).where(_PENDING))
+    return all(shard.trained >= awaited.get(shard.id, 0) for shard in pending)
+
+
+def next_due(connection: Connection, quiet_since: datetime) -> UUID | None:
+    """A shard to train: one that somebody waits for, or else one that has stopped changing."""
+    awaited = shards.c.awaited > shards.c.trained
+    due = select(shards.c.id).where(_PENDING, or_(awaited, shards.c.changed_at <= quiet_since))
+    shard_id: UUID | None = connection.scalar(due.order_by(awaited.desc(), shards.c.changed).limit(1))
+    return shard_id
+
+
+def conclude(connection: Connection, shard_id: UUID, trained: int, **outcome: Any) -> bool:
+    """Record a training of the shard as it was at revision `trained`, unless that is void or outdone."""
+    current = (shards.c.id == shard_id, shards.c.voided <= trained, shards.c.trained < trained)
+    return bool(
+        connection.execute(update(shards).where(*current).values(trained=trained, **outcome)).rowcount
+    )
+
+
+def publish(connection: Connection, shard_id: UUID, arrays: bytes) -> None:
+    connection.execute(delete(learnt).where(learnt.c.shard_id == shard_id))
+    connection.execute(insert(learnt).values(shard_id=shard_id, arrays=arrays))
+    _update(connection, shard_id, revision=revise(connection))
+
+
+def learnt_by(connection: Connection, shard_id: UUID) -> bytes | None:
+    arrays: bytes | None = connection.scalar(select(learnt.c.arrays).where(learnt.c.shard_id == shard_id))
+    return arrays
+
+
+def _update(connection: Connection, shard_id: UUID, **values: Any) -> None:
+    connection.execute(update(shards).where(shards.c.id == shard_id).values(values))
