@@ -11,7 +11,7 @@ from app.faces.geometry import Pixels, Transform, scale_of, scaling, warp
 from app.problems import Problem
 
 MAX_PHOTO_BYTES = 40 * 2**20
-MAX_PIXELS = 64_000_000
+MAX_PIXELS = 65_000_000  # a phone's "64 megapixels" are 9248 × 6936, a little more
 # A JPEG decodes quickly at a half, a quarter or an eighth. This size serves most faces, so once is enough.
 FIRST_DECODE_SIDE = 640
 

@@ -15,6 +15,7 @@ from app.faces.photo import Photo
 
 FIRST_SIDE = 160
 FINEST_SCALE = 0.3  # a face 60 pixels wide is still found at this scale
+LAST_SIDE = 8 * FIRST_SIDE  # a glance takes time and memory in step with its pixels
 MIN_FACE_WIDTH = 20
 
 # Confidences. YuNet also sees upside-down faces, at up to 0.9 and with the wrong landmarks.
@@ -48,6 +49,7 @@ class Search:
         self._detector = detector
         self._best: tuple[Detection, Glance] | None = None
         self._merit = CREDIBLE
+        self._max_scale = LAST_SIDE / max(photo.size)
 
     def largest_face(self) -> Detection | None:
         for glance in self._glances():
@@ -61,20 +63,21 @@ class Search:
         if self._best is None:
             return []
         face, glance = self._best
-        others = self._look(replace(glance, scale=48 / max(face.box[2], 60)))
+        others = self._look(replace(glance, scale=min(48 / max(face.box[2], 60), self._max_scale)))
         return [other for other in others if other.confidence >= LIKELY and not face.holds(other)]
 
     def _glances(self) -> Iterator[Glance]:
         first = scale = FIRST_SIDE / max(self._photo.size)
+        finest = min(FINEST_SCALE, self._max_scale)
         while True:
             yield Glance(scale)
-            if scale == first or scale < FINEST_SCALE or self._best:
+            if scale == first or scale < finest or self._best:
                 yield from (Glance(scale, quarter_turns) for quarter_turns in (1, 3, 2))
             if self._merit < LIKELY:
                 yield Glance(scale, brighten=True)
             if self._merit < LIKELY and scale == first:
                 yield Glance(scale / 2)  # a face that overflows the frame
-            if self._merit >= LIKELY or scale >= FINEST_SCALE:
+            if self._merit >= LIKELY or scale >= finest:
                 return
             scale *= 2
 
