@@ -51,6 +51,13 @@ RESNET = Source(
     "https://github.com/davisking/dlib-models/raw/master/dlib_face_recognition_resnet_model_v1.dat.bz2",
     "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
 )
+SFACE = Source(
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "face embedding",
+    "https://github.com/opencv/opencv_zoo/raw/966be4cb6eefc2a4f586ed0581bf4bbaa2533070/"
+    "models/face_recognition_sface/face_recognition_sface_2021dec_int8bq.onnx",
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+)
 SOURCES = (YUNET, RESNET)
 
 
