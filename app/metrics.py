@@ -1,15 +1,35 @@
 """What /metrics reports. Each process counts for itself."""
 
+from collections.abc import Iterable
+from itertools import product
+
 from prometheus_client import Counter, Gauge, Histogram
 
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 
+
+def _counter(name: str, meaning: str, labels: list[str], series: Iterable[tuple[str, ...]]) -> Counter:
+    """Every series starts at zero: Prometheus sees no increase in one that first appears at 1."""
+    counter = Counter(name, meaning, labels)
+    for values in series:
+        counter.labels(*values)
+    return counter
+
+
 REQUESTS = Histogram(
     "rdlrr_request_seconds", "Time to answer", ["method", "route", "status"], buckets=_SECONDS
 )
-DECISIONS = Counter("rdlrr_decisions", "Decisions, by what was asked", ["action", "outcome"])
-LOCK_CALLS = Counter("rdlrr_lock_calls", "Calls to locks", ["outcome"])
-TRAININGS = Counter("rdlrr_trainings", "Trainings of a shard", ["outcome"])
+DECISIONS = _counter(
+    "rdlrr_decisions",
+    "Decisions, by what was asked",
+    ["action", "outcome"],
+    [*product(["identify", "verify"], ["match", "unknown"]), *product(["attempt"], ["granted", "denied"])],
+)
+LOCK_CALLS = _counter("rdlrr_lock_calls", "Calls to locks", ["outcome"], product(["opened", "failed"]))
+TRAININGS = _counter(
+    "rdlrr_trainings", "Trainings of a shard", ["outcome"], product(["published", "stale", "failed"])
+)
+CLOCK_JUMPS = Counter("rdlrr_clock_jumps", "Jumps of the clock by more than a day")
 MODEL_VERSION = Gauge("rdlrr_model_version", "The current version of the model")
 MODEL_AGE = Gauge("rdlrr_model_age_seconds", "Time since the model last changed")
 SUBJECTS = Gauge("rdlrr_subjects", "People enrolled")

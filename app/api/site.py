@@ -10,15 +10,14 @@ from typing import TypeVar
 from app.access.attempts import Attempts
 from app.access.cooldown import Cooldown
 from app.access.locks import Locks
+from app.access.retention import forget_old_events
 from app.api.limits import Lane, RateLimit
 from app.background import Chore
 from app.gallery.gallery import Gallery
 from app.gallery.people import scrub
 from app.gallery.trainer import train_next
 from app.settings import Settings
-from app.store import audit
 from app.store.database import unavailable
-from app.store.tables import now
 
 T = TypeVar("T")
 
@@ -53,7 +52,11 @@ class Site:
             self.trainer,
             Chore("erasure", self._finish_erasures, 0.5),
             Chore("attempts", self.attempts.sweep, 1),
-            Chore("retention", self._forget_old_events, 60),
+            Chore(
+                "retention",
+                partial(forget_old_events, self.database, timedelta(days=settings.audit_days)),
+                60,
+            ),
         ]
 
     @asynccontextmanager
@@ -82,7 +85,3 @@ class Site:
     def _finish_erasures(self) -> None:
         self.gallery.live.latest()  # an idle replica, too, drops erased templates from memory
         scrub(self.database)
-
-    def _forget_old_events(self) -> bool:
-        with self.database.write(durable=False) as connection:
-            return audit.forget_some(connection, now() - timedelta(days=self.settings.audit_days)) > 0

@@ -12,7 +12,6 @@ from app.store import audit, revisions, shards
 from app.store.arrays import pack
 from app.store.audit import Actor
 from app.store.database import Database
-from app.store.tables import now
 
 QUIET = timedelta(seconds=2)  # a shard is left alone until it has not changed for this long
 
@@ -52,7 +51,7 @@ def is_done(database: Database, awaited: dict[UUID, int]) -> bool:
 
 def _due(gallery: Gallery) -> UUID | None:
     with gallery.database.connect() as connection:
-        return shards.next_due(connection, now() - QUIET)
+        return shards.next_due(connection, QUIET)
 
 
 def _train(gallery: Gallery, shard_id: UUID, version: Version) -> None:

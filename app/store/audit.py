@@ -1,13 +1,14 @@
 """The audit log. An event is written in the transaction of what it records."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, tuple_
 
 from app.problems import Problem
+from app.store import clock
 from app.store.tables import Record, audit, doors, keys, subjects
 
 _INSERT = insert(audit).inline()
@@ -68,7 +69,7 @@ def page(
     return list(connection.execute(query.limit(limit)))
 
 
-def forget_some(connection: Connection, before: datetime) -> int:
+def forget_some(connection: Connection, age: timedelta) -> int:
     """Delete old events, few enough that other writers hardly wait."""
-    old = select(audit.c.id).where(audit.c.at < before).limit(500)
+    old = select(audit.c.id).where(clock.older_than(connection, audit.c.at, age)).limit(500)
     return connection.execute(delete(audit).where(audit.c.id.in_(old))).rowcount

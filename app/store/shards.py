@@ -1,12 +1,13 @@
 """Shards: the people who are trained, stored and loaded together."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
 from sqlalchemy import Connection, delete, insert, or_, select, true, update
 
+from app.store import clock
 from app.store.revisions import revise
 from app.store.tables import Record, learnt, now, shards
 
@@ -70,10 +71,10 @@ def have_trained(connection: Connection, awaited: Mapping[UUID, int]) -> bool:
     return all(shard.trained >= awaited.get(shard.id, 0) for shard in pending)
 
 
-def next_due(connection: Connection, quiet_since: datetime) -> UUID | None:
+def next_due(connection: Connection, quiet: timedelta) -> UUID | None:
     """A shard to train: one that somebody waits for, or else one that has stopped changing."""
     awaited = shards.c.awaited > shards.c.trained
-    due = select(shards.c.id).where(_PENDING, or_(awaited, shards.c.changed_at <= quiet_since))
+    due = select(shards.c.id).where(_PENDING, or_(awaited, ~clock.recent(shards.c.changed_at, quiet)))
     shard_id: UUID | None = connection.scalar(due.order_by(awaited.desc(), shards.c.changed).limit(1))
     return shard_id
 

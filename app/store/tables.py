@@ -170,6 +170,7 @@ keys = Table(
     Column("from_environment", Boolean, nullable=False, default=False),
     Column("created_at", Moment, nullable=False, default=now),
     Column("revoked_at", Moment),
+    Column("expires_at", Moment),
 )
 
 attempts = Table(
@@ -199,11 +200,22 @@ audit = Table(
     Column("reason", Text),
     Column("score", Double),
     Column("request_id", Text),
+    Column("changes", JSON(none_as_null=True)),  # by field, its old and new value
+    Column("lock", Text),  # what came of a grant; null until the lock has answered
     Index(None, "at", "id"),
     Index(None, "action", "at", "id"),
     Index(None, "key_id", "at", "id"),
     Index(None, "subject_id", "at", "id"),
     Index(None, "door_id", "at", "id"),
+)
+
+# The periods in which the clock ran without a jump, in the order in which the site lived through them.
+stretches = Table(
+    "stretches",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("began", Moment, nullable=False),
+    Column("ended", Moment, nullable=False),
 )
 
 # What a restore must not bring back. A revoked key needs none, because its row stays.

@@ -1,0 +1,30 @@
+"""Deleting what has been kept for long enough."""
+
+from datetime import timedelta
+
+import structlog
+
+from app import metrics
+from app.store import audit, clock
+from app.store.audit import Actor
+from app.store.database import Database
+
+log = structlog.get_logger(__name__)
+
+
+def forget_old_events(database: Database, age: timedelta) -> bool:
+    """Delete some of the events that are older than `age`. True if there may be more."""
+    _watch_clock(database)
+    with database.write(durable=False) as connection:
+        return audit.forget_some(connection, age) > 0
+
+
+def _watch_clock(database: Database) -> None:
+    with database.lock("clock"), database.write(durable=False) as connection:
+        if jump := clock.tick(connection):
+            way, days = "forward" if jump > timedelta(0) else "back", abs(jump) / timedelta(days=1)
+            audit.note(connection, Actor(), "clock_jump", outcome=way, reason=f"{days:.1f} days")
+            log.warning(
+                f"the clock is {days:.1f} days {way} from when a server last ran; check that it is right"
+            )
+            metrics.CLOCK_JUMPS.inc()

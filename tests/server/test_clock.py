@@ -1,0 +1,100 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from sqlalchemy import select
+
+from app.access.retention import forget_old_events
+from app.store import audit, clock, tables
+from app.store.audit import Actor
+from app.store.setup import migrate, open_database
+from tests.support.server import eventually
+
+DAY, HOUR = timedelta(days=1), timedelta(hours=1)
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """Puts the server's clock so far from the true time."""
+
+    def set_clock(offset):
+        class Wrong(datetime):
+            @classmethod
+            def now(cls, tz=None):
+                return datetime.now(tz) + offset
+
+        monkeypatch.setattr(tables, "datetime", Wrong)
+
+    return set_clock
+
+
+@pytest.fixture
+def database(settings):
+    database = open_database(settings.database)
+    migrate(database)
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def live(database, set_clock):
+    """Runs a site that keeps events for ten days, with one event on each of these days. Gives those kept."""
+
+    def live(days):
+        for day in days:
+            set_clock(day * DAY * 0.999)
+            with database.write() as connection:
+                audit.note(connection, Actor(), "day", score=day)
+            forget_old_events(database, 9.5 * DAY)
+        with database.connect() as connection:
+            kept = select(tables.audit.c.score).filter_by(action="day").order_by(tables.audit.c.id)
+            return list(connection.scalars(kept))
+
+    return live
+
+
+def test_a_steady_clock_keeps_events_for_their_time(live):
+    assert live(range(15)) == [*range(5, 15)]
+
+
+@pytest.mark.parametrize("wrong", [400, -20_000])
+def test_a_start_with_a_wrong_clock_deletes_nothing_then_or_when_it_is_put_right(live, wrong):
+    live(range(5))
+    assert live([wrong, 5]) == [*range(5), wrong, 5]
+    assert [day for day in live(range(6, 20)) if day != 400] == [*range(10, 20)]
+
+
+def test_after_a_long_stop_events_go_as_the_site_runs_on(live):
+    live(range(5))
+    assert live(range(400, 408)) == [2, 3, 4, *range(400, 408)]
+    assert live(range(408, 415)) == [*range(405, 415)]
+
+
+def test_a_site_that_began_in_1970_deletes_on_time_once_its_clock_is_set(live):
+    assert live([-20_000, *range(15)]) == [*range(5, 15)]
+
+
+def test_a_jump_is_an_event(start, server, set_clock):
+    def has_ticked():
+        return server.site.database.first(select(tables.stretches))
+
+    eventually(has_ticked)
+    server.stop()
+    set_clock(400 * DAY)
+    admin = start().admin
+    [jump] = eventually(lambda: admin.get("/audit?action=clock_jump").json()["items"])
+    assert (jump["outcome"], jump["reason"]) == ("forward", "400.0 days")
+    assert admin.get("/audit?action=create_key").json()["items"]
+
+
+@pytest.mark.parametrize(("offset", "left"), [(0, 60), (45, 15), (61, 0), (-5, 60), (-3600, 0)])
+def test_a_span_ends_on_time_or_when_the_clock_goes_back(set_clock, offset, left):
+    began = datetime.now(UTC)
+    set_clock(timedelta(seconds=offset))
+    assert clock.time_left(began, timedelta(minutes=1)).total_seconds() == pytest.approx(left, abs=1)
+
+
+def test_training_does_not_wait_for_a_clock_that_was_set_back(admin, people, set_clock, monkeypatch):
+    monkeypatch.setattr("app.gallery.trainer.QUIET", HOUR / 2)
+    admin.enroll("ada", people[0][:2])
+    set_clock(-HOUR)
+    assert admin.settled()["state"] == "ready"
