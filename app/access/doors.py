@@ -8,7 +8,7 @@ from uuid import UUID
 
 from app.access.keys import digest, issue, revoke
 from app.access.locks import Opening
-from app.store import audit, doors, keys
+from app.store import audit, changes, clock, doors, keys
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record, now
@@ -21,27 +21,31 @@ PAIRING_LENGTH = 12
 def create(database: Database, actor: Actor, fields: Mapping[str, Any]) -> Record:
     with database.write() as connection:
         door = doors.create(connection, **fields)
-        audit.record(connection, actor, "create_door", door_id=door.id)
+        audit.record(connection, actor, "create_door", door_id=door.id, changes=changes.of_door(None, fields))
         return door
 
 
 def update(database: Database, actor: Actor, door_id: UUID, fields: Mapping[str, Any]) -> Record:
     with database.write() as connection:
         door = doors.get(connection, door_id, lock=True)
-        if changes := {name: value for name, value in fields.items() if getattr(door, name) != value}:
-            doors.change(connection, door_id, **changes)
-            audit.record(connection, actor, "update_door", door_id=door_id, reason=" ".join(changes))
+        if changed := changes.of_door(door, fields):
+            doors.change(connection, door_id, **fields)
+            audit.record(
+                connection, actor, "update_door", door_id=door_id, reason=" ".join(changed), changes=changed
+            )
         return doors.get(connection, door_id)
 
 
 def remove(database: Database, actor: Actor, door_id: UUID) -> None:
-    """Its kiosks' keys are revoked with it."""
+    """Its kiosks' keys are revoked with it. Its last event keeps its name for the others."""
     with database.write() as connection:
-        doors.get(connection, door_id, lock=True)
+        door = doors.get(connection, door_id, lock=True)
         for key in keys.where(connection, door_id=door_id):
             revoke(connection, actor, key.id)
         doors.remove(connection, door_id)
-        audit.record(connection, actor, "remove_door", door_id=door_id)
+        audit.record(
+            connection, actor, "remove_door", door_id=door_id, changes=changes.of_door(door, {"name": None})
+        )
 
 
 def heartbeat(database: Database, door_id: UUID) -> None:
@@ -59,7 +63,11 @@ def order_open(database: Database, actor: Actor, door_id: UUID) -> Record:
 
 def note_opening(database: Database, actor: Actor, door_id: UUID, opening: Opening) -> None:
     with database.write(durable=False) as connection:
-        audit.note(connection, actor, "lock", door_id=door_id, outcome=opening.lock, reason=opening.detail)
+        audit.complete_grant(connection, actor, door_id, opening.lock)
+        if opening.lock != "none":
+            audit.note(
+                connection, actor, "lock", door_id=door_id, outcome=opening.lock, reason=opening.detail
+            )
 
 
 def offer_pairing(database: Database, actor: Actor, door_id: UUID) -> tuple[str, datetime]:
@@ -80,7 +88,20 @@ def pair(database: Database, actor: Actor, code: str) -> tuple[Record, str] | No
         return None
     with database.write() as connection:
         door = connection.execute(doors.awaiting_pairing(wanted).with_for_update()).first()
-        if door is None:
+        if door is None or _code_has_lapsed(door):
             return None
-        doors.change(connection, door.id, pairing_digest=None, pairing_expires_at=None)
+        doors.withdraw_pairing(connection, wanted)
         return door, issue(connection, actor, f"{door.name} kiosk", "kiosk", door.id)[1]
+
+
+def withdraw_lapsed_codes(database: Database) -> None:
+    """So that setting the clock back brings none of them back."""
+    with database.connect() as connection:
+        offering = doors.offering_pairing(connection)
+    for door in filter(_code_has_lapsed, offering):
+        with database.write() as connection:
+            doors.withdraw_pairing(connection, door.pairing_digest)
+
+
+def _code_has_lapsed(door: Record) -> bool:
+    return not clock.time_left(door.pairing_expires_at - PAIRING_LIFETIME, PAIRING_LIFETIME)

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any, Literal
 from uuid import UUID
 
@@ -10,13 +11,14 @@ import structlog
 from sqlalchemy import Connection
 
 from app.problems import Problem
-from app.store import audit, doors, keys
+from app.store import audit, changes, clock, doors, keys
 from app.store.audit import Actor
 from app.store.database import Database
-from app.store.tables import Record
+from app.store.tables import Record, now
 
-Role = Literal["admin", "enroller", "kiosk"]
-STRONG_KEY_LENGTH = 20
+Role = Literal["admin", "enroller", "viewer", "kiosk"]
+MIN_KEY_LENGTH = 20
+PRINTED_KEY_LIFETIME = timedelta(hours=1)
 
 log = structlog.get_logger(__name__)
 
@@ -29,6 +31,7 @@ class Caller(Actor):
     name: str
     role: Role
     door_id: UUID | None
+    expires_at: datetime | None
     revision: int
 
 
@@ -38,12 +41,19 @@ def digest(secret: str) -> str:
 
 
 def authenticate(database: Database, secret: str, request_id: str) -> Caller | None:
-    key = database.first(keys.ACTIVE_WITH_REVISION, {"digest": digest(secret)})
-    if key is None:
+    if len(secret) < MIN_KEY_LENGTH:  # 0.1.0 may have stored such a one
         return None
-    key_id, name, role, door_id, revision = key
+    key = database.first(keys.ACTIVE_WITH_REVISION, {"digest": digest(secret)})
+    if key is None or _has_expired(key):
+        return None
     return Caller(
-        key_id=key_id, request_id=request_id, name=name, role=role, door_id=door_id, revision=revision
+        key_id=key.id,
+        request_id=request_id,
+        name=key.name,
+        role=key.role,
+        door_id=key.door_id,
+        expires_at=key.expires_at,
+        revision=key.revision,
     )
 
 
@@ -57,33 +67,57 @@ def issue(
         doors.get(connection, door_id, lock=True)
     elif role == "kiosk":
         door_id = doors.create(connection, name=name).id
-        audit.record(connection, actor, "create_door", door_id=door_id)
-    secret = f"rdlrr_{secrets.token_urlsafe(32)}"
+        audit.record(
+            connection, actor, "create_door", door_id=door_id, changes=changes.of_door(None, {"name": name})
+        )
+    secret = _new_secret()
     return _store(connection, actor, secret, name=name, role=role, door_id=door_id), secret
 
 
-def revoke(connection: Connection, actor: Actor, key_id: UUID) -> None:
+def revoke(connection: Connection, actor: Actor, key_id: UUID, reason: str | None = None) -> None:
     key = keys.hold(connection, key_id)
     if key is None:
         raise Problem(404, "key_not_found", "There is no such key. GET /keys lists them.")
     if key.revoked_at is None:
-        audit.record(connection, actor, "revoke_key", target_id=key_id, door_id=key.door_id)
+        audit.record(
+            connection,
+            actor,
+            "revoke_key",
+            target_id=key_id,
+            door_id=key.door_id,
+            reason=reason,
+            changes=changes.of_key(key, {"role": None}),
+        )
         keys.revoke(connection, key_id)
 
 
+def revoke_expired(database: Database) -> None:
+    """So that setting the clock back brings none of them back."""
+    with database.connect() as connection:
+        expiring = keys.expiring(connection)
+    for key in filter(_has_expired, expiring):
+        with database.write() as connection:
+            revoke(connection, Actor(), key.id, "expired")
+
+
 def ensure_admin(database: Database, configured: str | None) -> str | None:
-    """Make RDLRR_ADMIN_KEY valid in place of its earlier values. Without it, give a first start a new key."""
+    """Make RDLRR_ADMIN_KEY valid in place of its earlier values.
+
+    Without it, and until somebody has made a lasting admin key, give a key to print. That one expires,
+    because a log keeps what is printed.
+    """
+    revoke_expired(database)
     with database.lock("admin-key"), database.write() as connection:
         if configured:
             _adopt(connection, configured)
-        elif not keys.where(connection, role="admin"):
-            return issue(connection, Actor(), "first admin", "admin")[1]
+        elif all(key.expires_at and key.revoked_at for key in keys.where(connection, role="admin")):
+            secret, expires_at = _new_secret(), now() + PRINTED_KEY_LIFETIME
+            _store(connection, Actor(), secret, name="first admin", role="admin", expires_at=expires_at)
+            return secret
     return None
 
 
 def _adopt(connection: Connection, secret: str) -> None:
-    if len(secret) < STRONG_KEY_LENGTH:
-        log.warning(f"RDLRR_ADMIN_KEY could be guessed; use at least {STRONG_KEY_LENGTH} random characters")
     if known := keys.where(connection, digest=digest(secret)):
         if known[0].revoked_at or known[0].role != "admin":
             log.warning(
@@ -95,7 +129,24 @@ def _adopt(connection: Connection, secret: str) -> None:
     _store(connection, Actor(), secret, name="RDLRR_ADMIN_KEY", role="admin", from_environment=True)
 
 
+def _new_secret() -> str:
+    return f"rdlrr_{secrets.token_urlsafe(32)}"
+
+
+def _has_expired(key: Record) -> bool:
+    return bool(key.expires_at) and not clock.time_left(key.created_at, key.expires_at - key.created_at)
+
+
 def _store(connection: Connection, actor: Actor, secret: str, **values: Any) -> Record:
     key = keys.create(connection, digest=digest(secret), **values)
-    audit.record(connection, actor, "create_key", target_id=key.id, door_id=key.door_id, outcome=key.role)
+    granted = changes.of_key(None, {"role": key.role, "expires_at": key.expires_at})
+    audit.record(
+        connection,
+        actor,
+        "create_key",
+        target_id=key.id,
+        door_id=key.door_id,
+        outcome=key.role,
+        changes=granted,
+    )
     return key

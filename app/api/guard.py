@@ -18,7 +18,6 @@ from app.problems import Problem
 
 JSON_BYTES = 64 * 1024
 STALL_SECONDS = 30
-ANY_ROLE: tuple[Role, ...] = ("admin", "enroller", "kiosk")
 
 Endpoint = Callable[..., Any]
 
@@ -107,7 +106,9 @@ async def _admit(call: Call, roles: tuple[Role, ...]) -> None:
     caller = await site.look_up(partial(authenticate, site.database, secret, call.state.request_id))
     if caller is None:
         call.count_failure()
-        raise Problem(401, "invalid_key", "This key is unknown or revoked. Ask an admin for a new one.")
+        raise Problem(
+            401, "invalid_key", "This key is unknown, revoked or expired. Ask an admin for a new one."
+        )
     call.caller, call.state.key_id = caller, str(caller.key_id)
     if caller.role == "kiosk":
         site.kiosk_rate.spend(caller.key_id)

@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from app.access.attempts import Attempts
 from app.access.cooldown import Cooldown
+from app.access.doors import withdraw_lapsed_codes
+from app.access.keys import revoke_expired
 from app.access.locks import Locks
 from app.access.retention import forget_old_events
 from app.api.limits import Lane, RateLimit
@@ -52,6 +54,8 @@ class Site:
             self.trainer,
             Chore("erasure", self._finish_erasures, 0.5),
             Chore("attempts", self.attempts.sweep, 1),
+            Chore("keys", partial(revoke_expired, self.database), 5),
+            Chore("pairing", partial(withdraw_lapsed_codes, self.database), 5),
             Chore(
                 "retention",
                 partial(forget_old_events, self.database, timedelta(days=settings.audit_days)),

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, tuple_
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, tuple_, update
 
 from app.problems import Problem
 from app.store import clock
@@ -14,15 +14,24 @@ from app.store.tables import Record, audit, doors, keys, subjects
 _INSERT = insert(audit).inline()
 _ACTIVE_KEY = select(keys.c.id).where(keys.c.id == bindparam("actor"), keys.c.revoked_at.is_(None))
 _INSERT_BY_ACTIVE_KEY = insert(audit).values(key_id=_ACTIVE_KEY.scalar_subquery()).returning(audit.c.key_id)
+_TARGET_KEY, _REMOVAL = keys.alias(), audit.alias()
+_NAME_AT_REMOVAL = (
+    select(_REMOVAL.c.changes[("name", "old")].as_string())
+    .where(_REMOVAL.c.door_id == audit.c.door_id, _REMOVAL.c.action == "remove_door")
+    .order_by(_REMOVAL.c.at.desc(), _REMOVAL.c.id.desc())
+    .limit(1)
+)
 _NAMED = (
     select(
         audit,
         keys.c.name.label("key_name"),
         subjects.c.subject,
         subjects.c.display_name,
-        doors.c.name.label("door_name"),
+        func.coalesce(doors.c.name, _NAME_AT_REMOVAL.scalar_subquery()).label("door_name"),
+        _TARGET_KEY.c.name.label("target_name"),
     )
     .outerjoin(keys, keys.c.id == audit.c.key_id)
+    .outerjoin(_TARGET_KEY, _TARGET_KEY.c.id == audit.c.target_id)
     .outerjoin(subjects, subjects.c.id == audit.c.subject_id)
     .outerjoin(doors, doors.c.id == audit.c.door_id)
     .order_by(audit.c.at.desc(), audit.c.id.desc())
@@ -49,6 +58,16 @@ def note(connection: Connection, actor: Actor, action: str, **event: Any) -> Non
     connection.execute(
         _INSERT, {"action": action, "key_id": actor.key_id, "request_id": actor.request_id, **event}
     )
+
+
+def complete_grant(connection: Connection, actor: Actor, door_id: UUID, lock: str) -> None:
+    """Add what the lock did to the grant that this request recorded before it called the lock."""
+    grant = (
+        select(audit.c.id)
+        .filter_by(door_id=door_id, request_id=actor.request_id, outcome="granted")
+        .order_by(audit.c.at.desc(), audit.c.id.desc())
+    )
+    connection.execute(update(audit).where(audit.c.id == connection.scalar(grant.limit(1))).values(lock=lock))
 
 
 def page(

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, tuple_, update
 
 from app.problems import Problem
-from app.store.tables import Record, doors, now
+from app.store.tables import Record, doors
 
 _BY_ID = select(doors).where(doors.c.id == bindparam("id"))
 
@@ -35,7 +35,16 @@ def change(connection: Connection, door_id: UUID, **values: Any) -> None:
 
 
 def awaiting_pairing(digest: str) -> Select[*tuple[Any, ...]]:
-    return select(doors).where(doors.c.pairing_digest == digest, doors.c.pairing_expires_at > now())
+    return select(doors).where(doors.c.pairing_digest == digest)
+
+
+def offering_pairing(connection: Connection) -> list[Record]:
+    return list(connection.execute(select(doors).where(doors.c.pairing_digest.is_not(None))))
+
+
+def withdraw_pairing(connection: Connection, digest: str) -> None:
+    offering = update(doors).where(doors.c.pairing_digest == digest)
+    connection.execute(offering.values(pairing_digest=None, pairing_expires_at=None))
 
 
 def remove(connection: Connection, door_id: UUID) -> None:

@@ -10,7 +10,7 @@ from app.store.tables import Record, gallery, keys, now
 
 # All that a request needs before its body is read.
 ACTIVE_WITH_REVISION = (
-    select(keys.c.id, keys.c.name, keys.c.role, keys.c.door_id, gallery.c.revision)
+    select(*keys.c["id", "name", "role", "door_id", "created_at", "expires_at"], gallery.c.revision)
     .join(gallery, true())
     .where(keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None))
 )
@@ -22,6 +22,12 @@ def create(connection: Connection, **values: Any) -> Record:
 
 def where(connection: Connection, **equal: Any) -> list[Record]:
     return list(connection.execute(select(keys).filter_by(**equal).order_by(keys.c.created_at)))
+
+
+def expiring(connection: Connection) -> list[Record]:
+    """The keys that have an expiry and are not revoked yet."""
+    query = select(keys).where(keys.c.expires_at.is_not(None), keys.c.revoked_at.is_(None))
+    return list(connection.execute(query))
 
 
 def page(connection: Connection, limit: int, after: tuple[datetime, UUID] | None) -> list[Record]:

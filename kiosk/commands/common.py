@@ -72,7 +72,7 @@ def connect(**timing: float) -> Client:
     ctx = click.get_current_context()
     settings = {**os.environ, **ctx.meta}
     if not (key := settings.get("RDLRR_KEY")):
-        raise BadInput("Set RDLRR_KEY to a key. The server shows an admin key when it first starts.")
+        raise BadInput("Set RDLRR_KEY to a key. On the server's machine, `rdlrr admin-key` makes one.")
     url = settings.get("RDLRR_URL") or DEFAULT_URL
     ca_file = settings.get("RDLRR_CA_FILE")
     return ctx.with_resource(Client(url, key, ca_file=Path(ca_file) if ca_file else None, **timing))

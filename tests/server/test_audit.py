@@ -2,11 +2,15 @@ import csv
 import io
 from datetime import timedelta
 
+import pytest
+
 from app.api.routes import audit as routes
+from app.recognition import ATTEMPT_FRAMES
 from app.store import audit
 from app.store.audit import Actor
 from app.store.tables import now
-from tests.support.server import eventually, on_sqlite_only
+from tests.support.server import Api, eventually, on_sqlite_only, running_server
+from tests.support.stub_http import stub_http
 
 
 def test_events_are_paged_newest_first_and_filtered(server, admin, ada, people):
@@ -69,3 +73,48 @@ def test_metrics_count_stages_and_decisions_and_name_nobody(admin, ada, people):
     assert "rdlrr_subjects 1.0" in text
     assert 'route="/subjects/{subject_id}"' in text
     assert ada["subject_id"] not in text
+
+
+def test_counters_are_there_before_anything_has_happened():
+    with running_server() as server, Api(server.url, server.key) as admin:
+        text = admin.get("/metrics").text
+    assert 'rdlrr_lock_calls_total{outcome="failed"} 0.0' in text
+    assert 'rdlrr_trainings_total{outcome="failed"} 0.0' in text
+    assert 'rdlrr_decisions_total{action="attempt",outcome="denied"} 0.0' in text
+
+
+def test_the_events_of_a_key_name_it_beside_the_key_that_acted(admin):
+    made = admin.post("/keys", json={"name": "Desk", "role": "enroller"}).json()
+    admin.delete(f"/keys/{made['id']}")
+    events = admin.get("/audit?limit=2").json()["items"]
+    assert [(e["action"], e["key_name"], e["target_name"], e["changes"]) for e in events] == [
+        ("revoke_key", "RDLRR_ADMIN_KEY", "Desk", {"role": {"old": "enroller", "new": None}}),
+        ("create_key", "RDLRR_ADMIN_KEY", "Desk", {"role": {"old": None, "new": "enroller"}}),
+    ]
+
+
+def test_the_events_of_a_door_hold_its_old_and_new_settings_and_outlive_it(server, admin):
+    door, _ = server.door(groups=["Staff"])
+    server.door(name="Back")
+    lock = {"kind": "http", "url": "http://relay.example"}
+    admin.patch(f"/doors/{door['id']}", json={"groups": [], "badge": True, "challenge": False, "lock": lock})
+    admin.delete(f"/doors/{door['id']}")
+
+    events = admin.get("/audit", params={"door_id": door["id"]}).json()["items"]
+    assert [event["door_name"] for event in events] == ["Front"] * 5
+    assert events[2]["changes"] == {
+        "groups": {"old": ["Staff"], "new": []},
+        "badge": {"old": False, "new": True},
+        "lock": {"old": None, "new": "http"},
+    }
+    assert events[4]["changes"]["groups"] == {"old": None, "new": ["Staff"]}
+
+
+@pytest.mark.parametrize(("status", "lock"), [(200, "opened"), (401, "failed"), (None, "none")])
+def test_a_grant_says_what_the_lock_did(server, admin, ada, people, status, lock):
+    with stub_http(lambda exchange: exchange.reply(status, b"")) as relay:
+        door, kiosk = server.door(lock=status and {"kind": "http", "url": relay})
+        kiosk.attempt([people[0][0]] * ATTEMPT_FRAMES)
+        admin.post(f"/doors/{door['id']}/open")
+    events = admin.get("/audit").json()["items"]
+    assert {e["action"]: e["lock"] for e in events if e["lock"]} == {"attempt": lock, "open_door": lock}

@@ -3,11 +3,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import select
 
+from app.access.doors import withdraw_lapsed_codes
+from app.access.keys import authenticate, ensure_admin, issue, revoke_expired
 from app.access.retention import forget_old_events
-from app.store import audit, clock, tables
+from app.store import audit, clock, revisions, tables
 from app.store.audit import Actor
 from app.store.setup import migrate, open_database
-from tests.support.server import eventually
+from tests.support.server import eventually, refusal
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 
@@ -31,6 +33,8 @@ def set_clock(monkeypatch):
 def database(settings):
     database = open_database(settings.database)
     migrate(database)
+    with database.write() as connection:
+        revisions.create_head(connection, "crops", None)
     yield database
     database.close()
 
@@ -98,3 +102,35 @@ def test_training_does_not_wait_for_a_clock_that_was_set_back(admin, people, set
     admin.enroll("ada", people[0][:2])
     set_clock(-HOUR)
     assert admin.settled()["state"] == "ready"
+
+
+@pytest.mark.parametrize("offset", [HOUR, -HOUR])
+def test_a_pairing_code_lapses_for_good_whichever_way_the_clock_goes(server, admin, set_clock, offset):
+    tablet = server.client(admin.post(f"/doors/{server.door()[0]['id']}/pairing").json()["code"])
+    set_clock(offset)
+    assert refusal(tablet.post("/pair")) == (401, "invalid_code")
+    withdraw_lapsed_codes(server.site.database)
+    set_clock(timedelta(0))
+    assert refusal(tablet.post("/pair")) == (401, "invalid_code")
+
+
+@pytest.mark.parametrize("offset", [HOUR, -HOUR])
+def test_a_printed_key_expires_for_good_whichever_way_the_clock_goes(database, set_clock, offset):
+    printed = ensure_admin(database, None)
+    assert authenticate(database, printed, "").role == "admin"
+    set_clock(offset)
+    assert authenticate(database, printed, "") is None
+    revoke_expired(database)
+    set_clock(timedelta(0))
+    assert authenticate(database, printed, "") is None
+
+
+def test_a_start_prints_a_key_only_while_nobody_has_one(database, set_clock):
+    assert ensure_admin(database, None)
+    assert ensure_admin(database, None) is None
+    set_clock(HOUR)
+    assert ensure_admin(database, None)
+    with database.write() as connection:
+        issue(connection, Actor(), "mine", "admin")
+    set_clock(DAY)
+    assert ensure_admin(database, None) is None

@@ -1,14 +1,28 @@
 import re
 from uuid import uuid4
 
-from app.access.keys import authenticate, ensure_admin
+from app.access.keys import authenticate, digest, ensure_admin
 from app.gallery.gallery import Gallery
+from app.store import keys
 from tests.support.server import on_sqlite_only, refusal
 
 OPEN = {"GET /healthz", "GET /readyz"}
 ANYONE = {"POST /identify", "POST /verify", "GET /me"}
 KIOSK = {"POST /heartbeat", "POST /attempts", "POST /attempts/{}/frames", "DELETE /attempts/{}"}
 ENROLLER = {"POST /enroll", "GET /subjects", "GET /subjects/{}", "PATCH /subjects/{}", "GET /model"}
+VIEWER = {
+    f"GET /{path}"
+    for path in (
+        "me",
+        "metrics",
+        "audit",
+        "audit.csv",
+        "doors",
+        "doors/{}",
+        "keys",
+        "model",
+    )
+}
 
 
 def calls(client):
@@ -28,7 +42,35 @@ def test_each_role_reaches_its_own_routes_and_no_others(server, admin):
     assert permitted(server.client("wrong")) == OPEN
     assert permitted(server.holder_of("kiosk")) == OPEN | ANYONE | KIOSK
     assert permitted(server.holder_of("enroller")) == OPEN | ANYONE | ENROLLER
+    assert permitted(server.holder_of("viewer")) == OPEN | VIEWER
     assert permitted(admin) == calls(admin) - KIOSK - {"POST /pair"}
+
+
+@on_sqlite_only
+def test_a_viewer_is_told_only_the_kind_of_a_lock(server, admin):
+    lock = {
+        "kind": "http",
+        "url": "http://me:hunter2@relay.example/hunter2",
+        "method": "PUT",
+        "body": "hunter2",
+    }
+    path = f"/doors/{server.door(lock=lock)[0]['id']}"
+    admin.patch(path, json={"lock": lock | {"body": "hunter2 again"}})
+    viewer = server.holder_of("viewer")
+
+    assert admin.get(path).json()["lock"]["url"] == lock["url"]
+    assert (
+        viewer.get(path).json()["lock"] == viewer.get("/doors").json()["items"][0]["lock"] == {"kind": "http"}
+    )
+    for log in ("/audit", "/audit.csv"):
+        assert not re.search("hunter2|relay", viewer.get(log).text)
+
+
+@on_sqlite_only
+def test_a_short_key_that_an_earlier_version_stored_opens_nothing(server):
+    with server.site.database.write() as connection:
+        keys.create(connection, digest=digest("a"), name="RDLRR_ADMIN_KEY", role="admin")
+    assert refusal(server.client("a").get("/me")) == (401, "invalid_key")
 
 
 @on_sqlite_only

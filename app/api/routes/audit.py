@@ -2,15 +2,16 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from fastapi import Depends, Response
 from fastapi.responses import StreamingResponse
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from app.api.fields import Line, Time, View
 from app.api.guard import Call, allow, guarded_router
@@ -38,6 +39,11 @@ class Filter:
     until: Time | None = None
 
 
+class Change(BaseModel):
+    old: Any
+    new: Any
+
+
 class Event(View):
     """Names are joined on reading, so those of erased people are null."""
 
@@ -56,10 +62,13 @@ class Event(View):
     reason: str | None
     score: float | None
     request_id: str | None
+    target_name: str | None = Field(description="Of the key that was made or revoked")
+    lock: Literal["opened", "failed", "none"] | None = Field(description="After a grant, once it is known")
+    changes: dict[str, Change] | None = Field(description="By field. A person's texts are hidden")
 
 
 @router.get("/audit", response_model=Page[Event])
-@allow("admin")
+@allow("admin", "viewer")
 def list_events(
     call: Call, only: Annotated[Filter, Depends()], limit: Limit = 100, after: After = None
 ) -> Any:
@@ -70,7 +79,7 @@ def list_events(
 
 
 @router.get("/audit.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-@allow("admin")
+@allow("admin", "viewer")
 def export_events(call: Call, only: Annotated[Filter, Depends()]) -> Response:
     """Safe to open in a spreadsheet."""
     headers = {"Content-Disposition": 'attachment; filename="audit.csv"'}
@@ -96,8 +105,9 @@ def _lines(rows: Iterable[Iterable[object]]) -> str:
 
 
 def _cells(event: Record) -> list[object]:
-    cells = Event.model_validate(event).model_dump(mode="json").values()
-    return [_inert(cell) if isinstance(cell, str) else cell for cell in cells]
+    cells = Event.model_validate(event).model_dump(mode="json")
+    cells["changes"] = json.dumps(cells["changes"], ensure_ascii=False) if cells["changes"] else None
+    return [_inert(cell) if isinstance(cell, str) else cell for cell in cells.values()]
 
 
 def _inert(text: str) -> str:

@@ -38,10 +38,16 @@ class NewDoor(DoorChanges):
     name: Name
 
 
+class LockKind(BaseModel):
+    """All that a viewer is told of a lock."""
+
+    kind: str
+
+
 class Door(View):
     id: UUID
     name: str
-    lock: Lock | None
+    lock: Lock | LockKind | None = Field(union_mode="left_to_right")
     groups: list[str]
     hours: list[Hours]
     challenge: bool
@@ -68,17 +74,18 @@ def create_door(call: Call, door: NewDoor) -> Any:
 
 
 @router.get("/doors", response_model=Page[Door])
-@allow("admin")
+@allow("admin", "viewer")
 def list_doors(call: Call, limit: Limit = 100, after: After = None) -> Any:
     with call.site.database.connect() as connection:
-        return BY_AGE.page(stored.page(connection, limit + 1, BY_AGE.read(after)), limit)
+        page = BY_AGE.page(stored.page(connection, limit + 1, BY_AGE.read(after)), limit)
+    return page | {"items": [_shown(call, door) for door in page["items"]]}
 
 
 @router.get("/doors/{door_id}", response_model=Door)
-@allow("admin")
+@allow("admin", "viewer")
 def show_door(call: Call, door_id: UUID) -> Any:
     with call.site.database.connect() as connection:
-        return stored.get(connection, door_id)
+        return _shown(call, stored.get(connection, door_id))
 
 
 @router.patch("/doors/{door_id}", response_model=Door)
@@ -133,7 +140,13 @@ async def fire_lock(
     """After the grant is on record. If the lock's answer can't be recorded too, the grant still stands."""
     site = call.site
     opening = await site.locks.open(door, subject_id, attempt_id)
-    if opening.lock != "none":
-        with suppress(Problem):
-            await site.lanes["records"].run(doors.note_opening, site.database, call.caller, door.id, opening)
+    with suppress(Problem):
+        await site.lanes["records"].run(doors.note_opening, site.database, call.caller, door.id, opening)
     return opening
+
+
+def _shown(call: Call, door: Record) -> Door:
+    shown = Door.model_validate(door)
+    if shown.lock and call.caller.role != "admin":
+        shown.lock = LockKind(kind=shown.lock.kind)
+    return shown

@@ -32,7 +32,7 @@ async def ready(call: Call) -> dict[str, str]:
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-@allow("admin")
+@allow("admin", "viewer")
 def show_metrics(call: Call) -> Response:
     """In Prometheus's text format."""
     model = progress(call.site.database)

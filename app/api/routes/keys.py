@@ -1,14 +1,14 @@
 """Keys, and what a key is told about itself."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
 from app.access.keys import Role, issue, revoke
 from app.api.fields import Body, Name, View
-from app.api.guard import ANY_ROLE, Call, allow, guarded_router
+from app.api.guard import Call, allow, guarded_router
 from app.api.paging import BY_AGE, After, Limit, Page
 from app.store import doors, keys
 
@@ -28,6 +28,7 @@ class Key(View):
     door_id: UUID | None
     created_at: datetime
     revoked_at: datetime | None
+    expires_at: datetime | None = Field(description="Only a key that the server printed has one")
 
 
 class IssuedKey(Key):
@@ -47,12 +48,13 @@ class Me(BaseModel):
     id: UUID
     name: str
     role: Role
+    expires_at: datetime | None
     door: OwnDoor | None
     time_zone: str = Field(description="In which doors' hours are read")
 
 
 @router.get("/me")
-@allow(*ANY_ROLE)
+@allow(*get_args(Role))
 def me(call: Call) -> Me:
     return describe_caller(call)
 
@@ -66,7 +68,7 @@ def create_key(call: Call, new: NewKey) -> IssuedKey:
 
 
 @router.get("/keys", response_model=Page[Key])
-@allow("admin")
+@allow("admin", "viewer")
 def list_keys(call: Call, limit: Limit = 100, after: After = None) -> Any:
     """Oldest first, revoked ones included."""
     with call.site.database.connect() as connection:
@@ -86,4 +88,11 @@ def describe_caller(call: Call) -> Me:
         with call.site.database.connect() as connection:
             door = OwnDoor.model_validate(doors.get(connection, caller.door_id))
     time_zone = call.site.settings.time_zone.key
-    return Me(id=caller.key_id, name=caller.name, role=caller.role, door=door, time_zone=time_zone)
+    return Me(
+        id=caller.key_id,
+        name=caller.name,
+        role=caller.role,
+        expires_at=caller.expires_at,
+        door=door,
+        time_zone=time_zone,
+    )

@@ -47,7 +47,7 @@ class ModelStatus(inspection.Progress):
 
 
 @router.get("/model")
-@allow("admin", "enroller")
+@allow("admin", "enroller", "viewer")
 def show_model(call: Call) -> ModelStatus:
     return _status(call.site.gallery)
 

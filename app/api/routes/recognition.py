@@ -13,7 +13,7 @@ from app import metrics
 from app.access import decisions
 from app.access.decisions import Decision
 from app.api.fields import Name
-from app.api.guard import ANY_ROLE, JSON_BYTES, Call, allow, guarded_router
+from app.api.guard import JSON_BYTES, Call, allow, guarded_router
 from app.faces import MAX_PHOTO_BYTES
 from app.recognition import Method
 
@@ -54,7 +54,7 @@ class Identification(BaseModel):
 
 
 @router.post("/identify", response_model=Identification)
-@allow(*ANY_ROLE, lane="faces", max_bytes=ONE_PHOTO)
+@allow("admin", "enroller", "kiosk", lane="faces", max_bytes=ONE_PHOTO)
 def identify(call: Call, image: UploadFile, images: WithImages = True, method: Method = "fused") -> Response:
     """Say who is in a photo. This never fires a lock."""
     _check(call, method)
@@ -64,7 +64,7 @@ def identify(call: Call, image: UploadFile, images: WithImages = True, method: M
 
 
 @router.post("/verify", response_model=Identification)
-@allow(*ANY_ROLE, lane="faces", max_bytes=ONE_PHOTO)
+@allow("admin", "enroller", "kiosk", lane="faces", max_bytes=ONE_PHOTO)
 def verify(
     call: Call,
     subject: Annotated[Name, Form()],

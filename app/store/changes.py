@@ -1,0 +1,35 @@
+"""What an event keeps of a change: each field's old and new value, less what the log must not hold."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from app.store.tables import Record
+
+HIDDEN = "(hidden)"
+
+Changes = dict[str, dict[str, Any]]
+
+
+def of_person(before: Record | None, fields: Mapping[str, Any]) -> Changes:
+    """Events outlive an erasure, so of a name or other text they say only whether there was one."""
+    return _between(before, fields, lambda _, value: HIDDEN if isinstance(value, str) else value)
+
+
+def of_door(before: Record | None, fields: Mapping[str, Any]) -> Changes:
+    """Of a lock they keep the kind alone: its address may be all that it takes to open it."""
+    return _between(before, fields, lambda name, value: value["kind"] if name == "lock" and value else value)
+
+
+def of_key(before: Record | None, fields: Mapping[str, Any]) -> Changes:
+    return _between(before, fields, lambda _, value: value)
+
+
+def _between(before: Record | None, fields: Mapping[str, Any], kept: Callable[[str, Any], Any]) -> Changes:
+    pairs = {name: (getattr(before, name) if before else None, new) for name, new in fields.items()}
+    return {
+        name: to_jsonable_python({"old": kept(name, old), "new": kept(name, new)})
+        for name, (old, new) in pairs.items()
+        if old != new
+    }
