@@ -48,6 +48,7 @@ class Identification(TypedDict):
 
 class SubjectDetails(TypedDict, total=False):
     display_name: str | None
+    starts_at: str | None
     expires_at: str | None
     consent: str | None
     groups: list[str]
@@ -69,9 +70,11 @@ class Subject(TypedDict):
     display_name: str | None
     images: int
     suspended: bool
+    starts_at: str | None
     expires_at: str | None
     consent: str | None
     groups: list[str]
+    barred: str | None
     created_at: str
     photos: NotRequired[list[StoredPhoto]]
 

@@ -45,13 +45,13 @@ class Client:
         subject: str,
         photos: Sequence[Photo],
         *,
+        subject_id: str | None = None,
         force: bool = False,
         wait: bool = False,
         **details: Unpack[answers.SubjectDetails],
     ) -> answers.Enrolment:
-        form = {"subject": subject, "force": force} | {
-            name: value for name, value in details.items() if value
-        }
+        given = {"subject_id": subject_id, "force": force, **details}
+        form = {"subject": subject} | {name: value for name, value in given.items() if value}
         files = [("images", photo) for photo in photos]
         answer = self._http.patiently("POST", "/enroll", data=form, files=files, **_waiting(wait))
         return cast(answers.Enrolment, answer)

@@ -10,6 +10,7 @@ from kiosk.errors import BadInput
 
 DateOrder = Literal["dmy", "mdy"]
 
+FIRST_YEAR = 1971
 END_OF_DAY = time(23, 59, 59)
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)\b")
 _PLAIN_DAYS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
@@ -56,8 +57,16 @@ def parse_expiry(text: str, order: DateOrder | None = None) -> str | None:
     return timestamp(moment)
 
 
+def parse_start(text: str, order: DateOrder | None = None) -> str | None:
+    """When access begins, or None for at once. A bare date begins at midnight, in local time."""
+    if text.casefold() == "now":
+        return None
+    moment = parse_moment(text, order)
+    return None if moment.year < FIRST_YEAR else timestamp(moment)
+
+
 def timestamp(moment: datetime) -> str:
     """RFC 3339, reading a time that has no offset as local."""
-    if not 1971 <= moment.year <= 2999:
+    if not FIRST_YEAR <= moment.year <= 2999:
         raise BadInput(f"The year {moment.year} is out of range. Write dates as 2030-12-31.")
     return moment.astimezone().isoformat()

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
-from kiosk.answers import EnrolledImage, Model, Subject, SubjectChanges, SubjectDetails
+from kiosk import consent
+from kiosk.answers import EnrolledImage, Model, Subject, SubjectDetails
 from kiosk.client import TRAINING_SECONDS, Client, Photo
 from kiosk.errors import BadInput, RdlrrError, Refused
 from kiosk.names import folded
@@ -28,10 +29,19 @@ class Person:
     subject: str
     photos: list[PhotoSource]
     details: SubjectDetails = field(default_factory=SubjectDetails)
+    is_inactive: bool = False
+
+    def objection(self, stored: Subject | None) -> str | None:
+        """Why their face is not to be sent, if there is a reason."""
+        if consent.bars(self.details.get("consent")):
+            return "has not consented"
+        if stored and stored["barred"] == "no_consent":
+            return "has no consent on the server, which only `rdlrr subjects set --consent` changes"
+        return "is not active" if self.is_inactive else None
 
 
 class Refusal(NamedTuple):
-    photo: str | None  # None when the whole request was refused
+    what: str | None  # a photo or a detail; None when a whole upload was refused
     code: str
     detail: str
 
@@ -42,7 +52,9 @@ class Receipt:
 
     subject: str
     is_new: bool
+    objection: str | None = None
     updated: bool = False
+    update_refused: bool = False
     added: int = 0
     already_there: int = 0
     refusals: list[Refusal] = field(default_factory=list)
@@ -51,6 +63,10 @@ class Receipt:
     @property
     def enrolled(self) -> bool:
         return not self.is_new or self.added + self.already_there > 0
+
+    @property
+    def failed(self) -> bool:
+        return self.update_refused or not (self.enrolled or self.objection)
 
     def record(self, images: Sequence[EnrolledImage]) -> None:
         for image in images:
@@ -75,13 +91,17 @@ def enrolled_people(client: Client) -> dict[str, Subject]:
     return {folded(person["subject"]): person for person in client.subjects()}
 
 
-def changes(wanted: SubjectDetails, stored: Subject) -> SubjectChanges:
-    differing = {
+def changes(person: Person, stored: Subject) -> dict[str, Any]:
+    """What to change in a known person. A list may be stale, so it lifts no suspension and no refusal."""
+    wanted: dict[str, Any] = {"suspended": True} if person.is_inactive else {}
+    wanted |= person.details
+    if stored["barred"] == "no_consent":
+        wanted.pop("consent", None)
+    return {
         name: value
         for name, value in wanted.items()
         if _meaning(name, value) != _meaning(name, stored.get(name))
     }
-    return cast(SubjectChanges, differing)
 
 
 def wait_for_training(client: Client) -> Model:
@@ -96,30 +116,46 @@ def wait_for_training(client: Client) -> Model:
 
 
 def _enroll(client: Client, person: Person, stored: Subject | None, force: bool) -> Receipt:
-    receipt = Receipt(person.subject, is_new=stored is None)
-    details = SubjectDetails() if stored else person.details
+    receipt = Receipt(person.subject, is_new=stored is None, objection=person.objection(stored))
+    if stored:  # first, so that a new expiry holds even if every photo is refused
+        _update(client, person, stored, receipt)
+    if receipt.objection:
+        return receipt
+    # By id, so that somebody who is erased meanwhile is not made anew, without their limits.
+    subject_id = stored["subject_id"] if stored else None
     try:
-        # First, so that a new expiry holds even if every photo is refused.
-        if stored and (changed := changes(person.details, stored)):
-            client.update_subject(stored["subject_id"], **changed)
-            receipt.updated = True
         for batch in _batches(_loaded(person.photos, receipt)):
+            details = SubjectDetails() if subject_id else person.details
             try:
-                answer = client.enroll(person.subject, batch, force=force, **details)
+                answer = client.enroll(person.subject, batch, subject_id=subject_id, force=force, **details)
             except Refused as refusal:
                 if not any(image["error"] for image in refusal.problem.get("images", ())):
                     raise
                 receipt.record([image for image in refusal.problem["images"] if image["error"]])
             else:
+                subject_id = answer["subject_id"]
                 receipt.record(answer["images"])
                 receipt.too_close.update(answer["too_close"])
     except Refused as refusal:
-        if not refusal.blames_the_upload:
+        if not refusal.blames_the_upload and refusal.code != "subject_not_found":
             raise
         receipt.refusals.append(Refusal(None, refusal.code, refusal.detail))
     except BadInput as error:
         receipt.refusals.append(Refusal(None, "bad_name", str(error)))
     return receipt
+
+
+def _update(client: Client, person: Person, stored: Subject, receipt: Receipt) -> None:
+    """One detail at a time, so that one which is refused can't hold up another which ends access."""
+    for name, value in changes(person, stored).items():
+        try:
+            client.update_subject(stored["subject_id"], **{name: value})
+            receipt.updated = True
+        except Refused as refusal:
+            if not refusal.blames_the_upload and refusal.code not in ("forbidden", "subject_not_found"):
+                raise
+            receipt.update_refused = True
+            receipt.refusals.append(Refusal(name, refusal.code, refusal.detail))
 
 
 def _loaded(sources: Iterable[PhotoSource], receipt: Receipt) -> Iterator[Photo]:
@@ -144,6 +180,6 @@ def _batches(photos: Iterable[Photo]) -> Iterator[list[Photo]]:
 
 def _meaning(name: str, value: object) -> object:
     """A detail without the spelling that the server is free to change."""
-    if name == "expires_at" and isinstance(value, str):
+    if name in ("starts_at", "expires_at") and isinstance(value, str):
         return datetime.fromisoformat(value)
     return set(map(folded, value)) if isinstance(value, list) else value

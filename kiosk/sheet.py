@@ -3,7 +3,8 @@
 import codecs
 import csv
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from io import StringIO
 from itertools import islice
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from kiosk.errors import BadInput
 from kiosk.files import read_at_most
+from kiosk.names import folded
 
 MAX_SHEET_BYTES = 16 * 2**20
 MAX_COLUMNS = 2**14  # as in a spreadsheet
@@ -24,10 +26,14 @@ Columns = Mapping[str, str]
 @dataclass(frozen=True)
 class Row:
     place: str  # such as "staff.csv, row 7", as the spreadsheet counts
-    cells: Mapping[str, str]
+    cells: Mapping[str, Sequence[str]]  # those that are not blank, by column
 
     def __getitem__(self, column: str) -> str:
-        return self.cells.get(column, "")
+        return next(iter(self.every(column)), "")
+
+    def every(self, column: str) -> Sequence[str]:
+        """The cells of a column that may stand in the sheet several times."""
+        return self.cells.get(column, ())
 
     def error(self, cause: str) -> BadInput:
         return BadInput(f"{self.place}: {cause}")
@@ -42,13 +48,35 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Heading:
+    title: str  # "column 3", if the sheet gives none
+    column: str | None
+    is_chosen: bool  # by the user
+
+
+@dataclass(frozen=True)
 class Sheet:
     rows: list[Row]
-    ignored_titles: list[str]
+    headings: list[Heading]  # without those of unknown columns that hold nothing
+
+    def has(self, column: str) -> bool:
+        return any(heading.column == column for heading in self.headings)
 
 
-def read_sheet(path: Path, columns: Columns, required: Collection[str], encoding: str | None = None) -> Sheet:
-    """The rows under the header, which is the first row that names every `required` column."""
+def read_sheet(
+    path: Path,
+    columns: Columns,
+    required: Collection[str],
+    encoding: str | None = None,
+    *,
+    chosen: Mapping[str, str] | None = None,
+    repeatable: Collection[str] = (),
+) -> Sheet:
+    """The rows under the header, which is the first row that names every `required` column.
+
+    `chosen` gives the column for a title, whatever `columns` would make of it.
+    """
+    chosen = {_spoken(title): column for title, column in (chosen or {}).items()}
     text, separators = _text(path, encoding), SEPARATORS
     if declared := re.match(r'"?sep=(.)"?[,;\t]*[\r\n]\n?', text, re.IGNORECASE):
         text, separators = text[declared.end() :], declared[1]
@@ -56,12 +84,11 @@ def read_sheet(path: Path, columns: Columns, required: Collection[str], encoding
     for separator in separators:
         top = islice(_records(path, text, separator, strict=False), MAX_ROWS_ABOVE_HEADER + 1)
         for number, titles in top:
-            header = [_column(title, columns) if title else None for title in titles]
-            if all(name in header for name in required):
-                _refuse_twin_columns(path, titles, header)
+            header = [_heading(title or f"column {n}", columns, chosen) for n, title in enumerate(titles, 1)]
+            if {heading.column for heading in header} >= set(required):
+                _refuse_twin_columns(path, header, repeatable)
                 records = islice(_records(path, text, separator, strict=True), number, None)
-                ignored = [title for title, name in zip(titles, header, strict=True) if title and not name]
-                return Sheet(_rows(path, records, titles, header), ignored)
+                return _sheet(path, records, titles, header)
     wanted = ", ".join(f"'{name}'" for name in required)
     raise BadInput(f"{path} has no header row that names {wanted}. Its columns may be: {', '.join(columns)}.")
 
@@ -96,16 +123,19 @@ def _records(path: Path, text: str, separator: str, *, strict: bool) -> Iterator
         raise BadInput(f"{path}, row {number + 1}: a quotation mark is out of place ({error}).") from None
 
 
-def _rows(
-    path: Path, records: Iterator[tuple[int, list[str]]], titles: list[str], header: list[str | None]
-) -> list[Row]:
-    rows = []
+def _sheet(
+    path: Path, records: Iterator[tuple[int, list[str]]], titles: list[str], header: list[Heading]
+) -> Sheet:
+    rows, filled = [], set()
     for number, cells in records:
         if not any(cells) or cells == titles:
             continue
-        row = Row(
-            f"{path}, row {number}", {name: cell for name, cell in zip(header, cells, strict=False) if name}
-        )
+        by_column = defaultdict(list)
+        for heading, cell in zip(header, cells, strict=False):
+            if cell:
+                filled.add(heading)
+                by_column[heading.column or ""].append(cell)
+        row = Row(f"{path}, row {number}", dict(by_column))
         if any(cells[len(header) :]):
             raise row.error(
                 "it has more cells than the header. Put quotes around text that holds a separator."
@@ -113,14 +143,18 @@ def _rows(
         rows.append(row)
     if not rows:
         raise BadInput(f"{path} has no rows under its header.")
-    return rows
+    return Sheet(rows, [heading for heading in header if heading.column or heading in filled])
 
 
-def _refuse_twin_columns(path: Path, titles: list[str], header: list[str | None]) -> None:
-    for name in filter(None, header):
-        twins = [title for title, other in zip(titles, header, strict=True) if other == name]
-        if len(twins) > 1:
-            raise BadInput(f"{path}: both '{twins[0]}' and '{twins[1]}' could be the {name}. Rename one.")
+def _refuse_twin_columns(path: Path, header: list[Heading], repeatable: Collection[str]) -> None:
+    titles: dict[str, str] = {}
+    for heading in header:
+        if (name := heading.column) in titles:
+            raise BadInput(
+                f"{path}: both '{titles[name]}' and '{heading.title}' could be the {name}. Rename one."
+            )
+        if name and name not in repeatable:
+            titles[name] = heading.title
 
 
 def _cell_text(cell: str) -> str:
@@ -128,10 +162,17 @@ def _cell_text(cell: str) -> str:
     return re.sub(r'^="(.*)"$', r"\1", cell.strip().strip("\u200b\ufeff"))
 
 
-def _column(title: str, columns: Columns) -> str | None:
+def _heading(title: str, columns: Columns, chosen: Mapping[str, str]) -> Heading:
+    title = " ".join(title.split())
+    if column := chosen.get(_spoken(title)):
+        return Heading(title, column, is_chosen=True)
     plain = _plain(title)
     matching = (name for name, others in columns.items() if re.fullmatch(f"{_plain(name)}|{others}", plain))
-    return next(matching, None)
+    return Heading(title, next(matching, None), is_chosen=False)
+
+
+def _spoken(title: str) -> str:
+    return " ".join(folded(title).split())
 
 
 def _plain(title: str) -> str:

@@ -4,62 +4,93 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from kiosk import consent
 from kiosk.answers import SubjectDetails
-from kiosk.dates import DateOrder, evident_order, parse_expiry
+from kiosk.dates import DateOrder, evident_order, parse_expiry, parse_start
 from kiosk.enrolment import Person, PhotoSource
 from kiosk.errors import BadInput
 from kiosk.files import is_photo, listing, read_photo
 from kiosk.names import folded, several
-from kiosk.sheet import Row, read_sheet
+from kiosk.sheet import Row
+from kiosk.staff_columns import IGNORED, read_columns
 
-COLUMNS = {
-    "subject": "id|(staff|employee|personnel|person|subject|badge)(id|no|number)",
-    "display name": "(full|staff|employee)?name",
-    "first name": "givenname|forename",
-    "last name": "familyname|surname",
-    "photo": "(photo|picture|image)(s|file|filename|path)?|file|filename|path",
-    "expiry": "(expires|expiry|expiration)(at|on|date)?|valid(until|to)|enddate",
-    "consent": "consent(ed|given|date|record)",
-    "groups": "(access)?groups?",
-}
-_NO_CONSENT = re.compile(
-    r"(no|n|not|none|false|0|nein|non|falsch|faux|declined|denied|refused|revoked|withdrawn|pending)(\s|[,.:;(]|$)",
-    re.IGNORECASE,
+BLANK = "blank"  # how the user names an empty cell
+
+_ACTIVE = re.compile(f"active|current|employed|probation|aktiv|actif|activo|actief|{consent.YES}")
+_INACTIVE = re.compile(
+    "(in|not )active|left|leaver|terminated|resigned|dismissed|retired|deceased|former|suspended|disabled"
+    f"|blocked|inaktiv|ausgetreten|inactif|inactivo|inactief|{consent.NO}"
 )
+
+
+@dataclass(frozen=True)
+class Question:
+    """A column whose every cell must be plainly for the person or against them."""
+
+    column: str
+    answers: Mapping[str, Callable[[str], object]]  # each meaning, and the test for it
+
+    def meaning(self, row: Row, cell: str, meanings: Mapping[str, str]) -> str:
+        word = consent.plain(cell) or BLANK
+        told = [means for text, means in meanings.items() if (consent.plain(text) or BLANK) == word]
+        evident = [means for means, test in self.answers.items() if test(word)]
+        if found := [means for means in (*told, *evident) if means in self.answers]:
+            return found[0]
+        shown = _one_line(cell) or BLANK
+        options = " or ".join(f"--means {f'{shown}={means}'!r}" for means in self.answers)
+        raise row.error(
+            f"the {self.column} is {repr(shown) if cell else BLANK}, which is not clearly"
+            f" {' or '.join(self.answers)}. Correct it, or say what it means with {options}."
+        )
+
+
+CONSENT = Question("consent", {"yes": consent.is_clear_yes, "no": consent.is_clear_no})
+STATUS = Question("status", {"active": _ACTIVE.fullmatch, "inactive": _INACTIVE.fullmatch})
+MEANINGS = (*CONSENT.answers, *STATUS.answers)
 
 
 @dataclass(frozen=True)
 class StaffList:
     people: list[Person]
-    without_consent: list[str]
     ignored_titles: list[str]
 
 
 def read_staff_list(
-    path: Path, photo_folder: Path, encoding: str | None = None, date_order: DateOrder | None = None
+    path: Path,
+    photo_folder: Path,
+    encoding: str | None = None,
+    date_order: DateOrder | None = None,
+    columns: Mapping[str, str] | None = None,
+    meanings: Mapping[str, str] | None = None,
 ) -> StaffList:
-    """Rows with the same subject are one person. A blank cell says nothing, so it clears nothing."""
-    sheet = read_sheet(path, COLUMNS, ["subject"], encoding)
-    date_order = date_order or evident_order(row["expiry"] for row in sheet.rows)
+    """Rows with the same subject are one person. Where cells differ on access, the strictest holds.
+
+    `columns` says what a title stands for, and `meanings` what a cell of consent or status does.
+    """
+    sheet = read_columns(path, encoding, columns or {})
+    dates = (cell for row in sheet.rows for column in ("start", "expiry") for cell in row.every(column))
+    date_order = date_order or evident_order(dates)
     folder = PhotoFolder(photo_folder)
     rows_by_person = defaultdict(list)
     for row in sheet.rows:
         rows_by_person[folded(row.required("subject"))].append(row)
 
-    people, without_consent = [], []
+    people = []
     for rows in rows_by_person.values():
-        subject = rows[0]["subject"]
-        if any(_NO_CONSENT.match(row["consent"]) for row in rows):
-            without_consent.append(subject)
-            continue
+        subject, details = rows[0]["subject"], _agreed_details(rows, date_order)
+        if sheet.has("consent"):
+            details["consent"] = _consent_record(_answers(CONSENT, rows, meanings or {}))
+        is_inactive = sheet.has("status") and "inactive" in _answers(STATUS, rows, meanings or {}).values()
         names = [name for row in rows for name in several(row["photo"], ";|\n")]
         photos = [PhotoSource(name, partial(folder.read, name)) for name in dict.fromkeys(names or [subject])]
-        people.append(Person(subject, photos, _agreed_details(rows, date_order)))
-    return StaffList(people, without_consent, sheet.ignored_titles)
+        people.append(Person(subject, photos, details, is_inactive))
+    return StaffList(people, [heading.title for heading in sheet.headings if heading.column == IGNORED])
 
 
 class PhotoFolder:
@@ -87,6 +118,20 @@ class PhotoFolder:
         return read_photo(path)
 
 
+def _answers(question: Question, rows: list[Row], meanings: Mapping[str, str]) -> dict[str, str]:
+    """Each thing that a person's rows say in a column, and what it means. A blank counts only if all are."""
+    cells = [(row, cell) for row in rows for cell in row.every(question.column)] or [(rows[0], "")]
+    return {_one_line(cell): question.meaning(row, cell, meanings) for row, cell in cells}
+
+
+def _consent_record(answers: Mapping[str, str]) -> str:
+    """As it was written, unless the server, which knows nothing of --means, would read it otherwise."""
+    if refusal := [cell for cell, means in answers.items() if means == "no"]:
+        return refusal[0] if consent.bars(refusal[0]) else f"no ({refusal[0] or BLANK})"
+    record = ", ".join(answers)
+    return record if record and not consent.bars(record) else "yes"
+
+
 def _agreed_details(rows: list[Row], date_order: DateOrder | None) -> SubjectDetails:
     agreed = SubjectDetails()
     for row in rows:
@@ -101,19 +146,25 @@ def _details(row: Row, date_order: DateOrder | None) -> SubjectDetails:
     details = SubjectDetails()
     if name := row["display name"] or f"{row['first name']} {row['last name']}".strip():
         details["display_name"] = _one_line(name)
-    if row["consent"]:
-        details["consent"] = _one_line(row["consent"])
-    if row["groups"]:
-        details["groups"] = several(row["groups"], ",;|\n")
+    if groups := row.every("groups"):
+        details["groups"] = several(",".join(groups), ",;|\n")
+    if row["start"]:
+        starts = _moments(row, "start", parse_start, date_order)
+        details["starts_at"] = max(starts, key=datetime.fromisoformat, default=None)
     if row["expiry"]:
-        try:
-            details["expires_at"] = parse_expiry(row["expiry"], date_order)
-        except BadInput as error:
-            reading = (
-                f"The list is read as {date_order}." if date_order else "Or give --date-order dmy or mdy."
-            )
-            raise row.error(f"the expiry {error} {reading}") from None
+        ends = _moments(row, "expiry", parse_expiry, date_order)
+        details["expires_at"] = min(ends, key=datetime.fromisoformat, default=None)
     return details
+
+
+def _moments(
+    row: Row, column: str, parse: Callable[[str, DateOrder | None], str | None], order: DateOrder | None
+) -> list[str]:
+    try:
+        return [moment for cell in row.every(column) if (moment := parse(cell, order))]
+    except BadInput as error:
+        reading = f"The list is read as {order}." if order else "Or give --date-order dmy or mdy."
+        raise row.error(f"the {column} {error} {reading}") from None
 
 
 def _one_line(cell: str) -> str:

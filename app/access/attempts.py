@@ -13,7 +13,7 @@ from app.access.challenge import Challenge, Prompt
 from app.access.cooldown import Cooldown
 from app.access.evidence import Evidence
 from app.access.keys import Caller
-from app.access.rules import bar_at, bar_on
+from app.access.rules import bar_at
 from app.faces import Face
 from app.gallery.gallery import Gallery
 from app.problems import Problem
@@ -144,8 +144,7 @@ class Attempts:
             reason = (
                 evidence.objection
                 or self._lapse(attempt, evidence, door, key)
-                or bar_on(person, now())
-                or (bar_at(door, person, now().astimezone(self._time_zone)) if person else None)
+                or bar_at(door, person, now().astimezone(self._time_zone))
             )
             self._conclude(connection, caller, attempt, door, evidence, reason)
         return Grant(door, person) if person and not reason else None

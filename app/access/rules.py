@@ -1,11 +1,14 @@
-"""Who may come in, and when."""
+"""Who may come in, and when. Every route that recognises a person asks here, and nowhere else."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from app.store.subjects import fold
 from app.store.tables import Record
+from kiosk import consent
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
@@ -39,17 +42,28 @@ def bar_on(person: Record | None, moment: datetime) -> str | None:
     """Why a recognised person matches nowhere, if there is a reason."""
     if person is None:
         return "erased"
+    if consent.bars(person.consent):
+        return "no_consent"
     if person.suspended:
         return "suspended"
     if person.expires_at and person.expires_at <= moment:
         return "expired"
+    if person.starts_at and moment < person.starts_at:
+        return "not_started"
     return None
 
 
-def bar_at(door: Record, person: Record, local_time: datetime) -> str | None:
-    """Why this door does not admit them now, if there is a reason."""
-    if door.groups and {name.casefold() for name in door.groups}.isdisjoint(map(str.casefold, person.groups)):
+def bar_at(door: Record, person: Record | None, local_time: datetime) -> str | None:
+    """Why this door does not admit them now, if there is a reason. It includes all that `bar_on` gives."""
+    if (reason := bar_on(person, local_time)) or person is None:
+        return reason
+    if door.groups and group_keys(door.groups).isdisjoint(group_keys(person.groups)):
         return "not_in_group"
     if door.hours and not any(Hours(**hours).include(local_time) for hours in door.hours):
         return "outside_hours"
     return None
+
+
+def group_keys(names: Iterable[str]) -> set[str]:
+    """Groups are told apart as labels are."""
+    return set(map(fold, names))

@@ -5,15 +5,33 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
 
+from sqlalchemy import Connection
+
 from app.faces import Face
 from app.gallery.gallery import Gallery
-from app.gallery.people import amend
+from app.gallery.people import Approver, amend
 from app.problems import Problem
 from app.recognition import GROUP_PHOTOS, MAX_PHOTOS_A_PERSON, Arrays, Model
 from app.store import audit, photos, revisions, shards, subjects
 from app.store.arrays import pack
 from app.store.audit import Actor
 from app.store.tables import Record
+from kiosk import consent
+
+
+@dataclass(frozen=True)
+class Enrollee:
+    """Whose photos they are: the person with this id, or else whoever has or will have the label."""
+
+    label: str
+    id: UUID | None = None
+    must_be_new: bool = False
+
+    def find(self, connection: Connection) -> Record | None:
+        person = subjects.get(connection, self.id) if self.id else subjects.by_label(connection, self.label)
+        if person and self.must_be_new:
+            raise subjects.label_taken(person)
+        return person
 
 
 @dataclass
@@ -57,29 +75,38 @@ class _Portrait:
 def enrol(
     gallery: Gallery,
     actor: Actor,
-    label: str,
+    approver: Approver,
+    who: Enrollee,
     files: Iterable[tuple[str, bytes]],
     details: Mapping[str, Any],
     *,
     force: bool,
 ) -> Enrolment:
     """When this returns, the photos are durable and the person is known on every replica."""
+    if consent.bars(details.get("consent")):
+        _record_refusal(gallery, actor, approver, who, details["consent"])
+        raise _no_consent()
     outcomes, portraits = _read(gallery, files)
     with gallery.exclusive():
         version = gallery.live.latest()
         with gallery.database.read() as connection:
-            person = subjects.by_label(connection, label)
+            person = who.find(connection)
             held = photos.of(connection, person.id) if person else []
-        fresh, too_close = _vet(gallery, version.model, person, _not_held(portraits, held), force)
+        if person and consent.bars(person.consent):
+            raise _no_consent()
+        fresh, lookalikes = _vet(gallery, version.model, person, _not_held(portraits, held), force)
+        approver.approve_lookalikes(lookalikes)
         if not fresh and not any(outcome.id for outcome in outcomes):
             raise _nothing_usable(outcomes)
 
         with gallery.change() as connection:
             if person:
-                person = amend(connection, actor, person, details)
+                person = amend(connection, actor, approver, person, details)
             else:
                 shard_id = shards.with_room(connection, GROUP_PHOTOS)
-                person = subjects.create(connection, shard_id, {"subject": label, **details})
+                person = subjects.create(
+                    connection, shard_id, approver.approve(None, {"subject": who.label, **details})
+                )
             revision = version.revision
             if fresh:
                 revision = revisions.revise(connection, subjects=int(not held), images=len(fresh))
@@ -89,7 +116,22 @@ def enrol(
                 audit.record(
                     connection, actor, "enroll", subject_id=person.id, reason="forced" if force else None
                 )
-    return Enrolment(person, revision, outcomes, too_close)
+    return Enrolment(person, revision, outcomes, [other.subject for other in lookalikes])
+
+
+def _record_refusal(gallery: Gallery, actor: Actor, approver: Approver, who: Enrollee, record: str) -> None:
+    """It ends the access of somebody who is enrolled, though the enrolment itself fails."""
+    with gallery.exclusive(), gallery.database.write() as connection:
+        if person := who.find(connection):
+            amend(connection, actor, approver, person, {"consent": record})
+
+
+def _no_consent() -> Problem:
+    detail = (
+        "The consent record says no, or leaves doubt, so no photo was stored."
+        ' If they have agreed, it should say just that, such as "signed" and the date.'
+    )
+    return Problem(422, "no_consent", detail)
 
 
 def _read(gallery: Gallery, files: Iterable[tuple[str, bytes]]) -> tuple[list[Outcome], list[_Portrait]]:
@@ -131,15 +173,15 @@ def _not_held(portraits: list[_Portrait], held: Sequence[Record]) -> list[_Portr
 
 def _vet(
     gallery: Gallery, model: Model, person: Record | None, portraits: list[_Portrait], force: bool
-) -> tuple[list[_Portrait], list[str]]:
-    """The portraits that pass, and the labels of people who will be hard to tell from this one."""
+) -> tuple[list[_Portrait], list[Record]]:
+    """The portraits that pass, and the people who will be hard to tell from this one."""
     if not portraits:
         return [], []
     vetting = model.vet([portrait.template for portrait in portraits], person.id if person else None)
     twin = vetting.already_enrolled_as
     with gallery.database.connect() as connection:
         others = subjects.standing(connection, [*vetting.too_close, *([twin] if twin else [])])
-    too_close = [other.subject for other in others.values()]
+    too_close = list(others.values())
     if force:
         return portraits, too_close
     if twin in others:

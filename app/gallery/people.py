@@ -1,7 +1,7 @@
 """Changing and erasing enrolled people."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol
 from uuid import UUID
 
 from sqlalchemy import Connection
@@ -14,25 +14,38 @@ from app.store.database import Database
 from app.store.tables import Record
 
 
-def update(gallery: Gallery, actor: Actor, subject_id: UUID, fields: Mapping[str, Any]) -> Record:
+class Approver(Protocol):
+    """Raises a Problem for what the caller may not do."""
+
+    def approve(self, person: Record | None, changes: Mapping[str, Any]) -> dict[str, Any]: ...
+
+    def approve_lookalikes(self, others: Iterable[Record]) -> None: ...
+
+
+def update(
+    gallery: Gallery, actor: Actor, approver: Approver, subject_id: UUID, fields: Mapping[str, Any]
+) -> Record:
     with gallery.exclusive(), gallery.database.write() as connection:
         person = subjects.get(connection, subject_id)
         namesake = subjects.by_label(connection, fields["subject"]) if "subject" in fields else None
         if namesake and namesake.id != subject_id:
-            raise Problem(409, "subject_exists", "Somebody else has that label. Choose another.")
-        return amend(connection, actor, person, fields)
+            raise subjects.label_taken(namesake)
+        return amend(connection, actor, approver, person, fields)
 
 
-def amend(connection: Connection, actor: Actor, person: Record, fields: Mapping[str, Any]) -> Record:
+def amend(
+    connection: Connection, actor: Actor, approver: Approver, person: Record, fields: Mapping[str, Any]
+) -> Record:
     """Store the fields that differ. The audit log gets their names, not their values."""
     changes = {name: value for name, value in fields.items() if getattr(person, name) != value}
     if not changes:
         return person
+    approved = approver.approve(person, changes)
     outcome = {True: "suspended", False: "resumed", None: None}[changes.get("suspended")]
     audit.record(
         connection, actor, "update_subject", subject_id=person.id, outcome=outcome, reason=" ".join(changes)
     )
-    return subjects.change(connection, person.id, changes)
+    return subjects.change(connection, person.id, approved)
 
 
 def erase(gallery: Gallery, actor: Actor, subject_id: UUID) -> None:

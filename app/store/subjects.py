@@ -10,9 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, or_, select, updat
 from app.problems import Problem
 from app.store.tables import Record, subjects, tombstones
 
-_STANDING = select(
-    subjects.c.id, subjects.c.subject, subjects.c.display_name, subjects.c.suspended, subjects.c.expires_at
-).where(subjects.c.id.in_(bindparam("ids", expanding=True)))
+_STANDING = select(subjects).where(subjects.c.id.in_(bindparam("ids", expanding=True)))
 _BY_LABEL = select(subjects).where(subjects.c.folded == bindparam("folded"))
 
 
@@ -22,7 +20,12 @@ def fold(label: str) -> str:
 
 
 def missing() -> Problem:
-    return Problem(404, "subject_not_found", "There is no such person. GET /subjects lists them.")
+    return Problem(404, "subject_not_found", "There is no such person. They may have been erased.")
+
+
+def label_taken(holder: Record) -> Problem:
+    detail = "Somebody else has that label. Choose another."
+    return Problem(409, "subject_exists", detail, subject=holder.subject, subject_id=holder.id)
 
 
 def by_label(connection: Connection, label: str) -> Record | None:
@@ -42,7 +45,7 @@ def hold(connection: Connection, subject_id: UUID) -> Record | None:
 
 
 def standing(connection: Connection, ids: Iterable[UUID]) -> dict[UUID, Record]:
-    """The names and status of those who have not been erased."""
+    """Those who have not been erased."""
     return {person.id: person for person in connection.execute(_STANDING, {"ids": list(ids)}).all()}
 
 

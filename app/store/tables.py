@@ -122,7 +122,9 @@ subjects = Table(
     Column("folded_display_name", Text),
     Column("images", Integer, nullable=False, default=0),
     Column("suspended", Boolean, nullable=False, default=False),
+    Column("starts_at", Moment),
     Column("expires_at", Moment),
+    Column("admin_limits", JSON(none_as_null=True)),  # the columns that an enroller may not loosen
     Column("consent", Text),
     Column("groups", JSON, nullable=False, default=list),  # the names that doors admit
     Column("created_at", Moment, nullable=False, default=now),

@@ -1,12 +1,13 @@
 """`rdlrr subjects`"""
 
+from datetime import date
 from typing import Unpack
 
 import click
 
 from kiosk.answers import Subject, SubjectChanges
 from kiosk.commands.common import ServerGroup, confirm, connect, find_subject, json_option, yes_option
-from kiosk.dates import parse_expiry
+from kiosk.dates import parse_expiry, parse_start
 from kiosk.names import several
 from kiosk.terminal import count, local_time, say, say_fields, say_json, say_table
 
@@ -26,7 +27,7 @@ def list_people(search: str | None, as_json: bool) -> None:
         say_json(people)
         return
     say_table(
-        ["subject", "name", "photos", "groups", "expires", "suspended"],
+        ["subject", "name", "photos", "groups", "expires", "suspended", "barred"],
         (
             [
                 person["subject"],
@@ -35,6 +36,7 @@ def list_people(search: str | None, as_json: bool) -> None:
                 person["groups"],
                 local_time(person["expires_at"]),
                 person["suspended"],
+                person["barred"],
             ]
             for person in people
         ),
@@ -65,16 +67,24 @@ def rename(subject: str, new_subject: str) -> None:
 @command.command("set")
 @click.argument("subject")
 @click.option("--name", help="The display name.")
+@click.option("--starts", metavar="DATE", help="The first day of access, as 2030-01-01, or 'now'.")
 @click.option("--expires", metavar="DATE", help="The last day of access, as 2030-12-31, or 'never'.")
-@click.option("--consent", help="A record of the person's consent.")
+@click.option("--consent", help="A record of the person's consent. A refusal ends their access.")
 @click.option("--groups", metavar="A,B", help="Replaces their groups; '' leaves none.")
 def set_details(
-    subject: str, name: str | None, expires: str | None, consent: str | None, groups: str | None
+    subject: str,
+    name: str | None,
+    starts: str | None,
+    expires: str | None,
+    consent: str | None,
+    groups: str | None,
 ) -> None:
-    """Change a person's name, expiry, consent or groups."""
+    """Change a person's name, dates, consent or groups."""
     changes = SubjectChanges()
     if name is not None:
         changes["display_name"] = name or None
+    if starts is not None:
+        changes["starts_at"] = parse_start(starts)
     if expires is not None:
         changes["expires_at"] = parse_expiry(expires)
     if consent is not None:
@@ -96,8 +106,15 @@ def suspend(subject: str) -> None:
 @command.command()
 @click.argument("subject")
 def resume(subject: str) -> None:
-    """End a suspension."""
+    """End a suspension. It needs an admin key."""
     _change(subject, suspended=False)
+
+
+@command.command("withdraw-consent")
+@click.argument("subject")
+def withdraw_consent(subject: str) -> None:
+    """Record that a person no longer consents, which ends their access."""
+    _change(subject, consent=f"withdrawn {date.today()}")  # noqa: DTZ011  (the local day)
 
 
 @command.command()
@@ -125,6 +142,8 @@ def _change(label: str, **changes: Unpack[SubjectChanges]) -> None:
 
 def _describe(person: Subject) -> None:
     fields = {name: value for name, value in person.items() if name != "photos"}
-    say_fields(fields | {name: local_time(person[name]) for name in ("expires_at", "created_at")})
+    say_fields(
+        fields | {name: local_time(person[name]) for name in ("starts_at", "expires_at", "created_at")}
+    )
     for photo in person.get("photos", []):
         say(f"photo {photo['id']}, added {local_time(photo['created_at'])}")

@@ -72,3 +72,41 @@ def test_a_staff_list_is_previewed_imported_repeated_and_updated(rdlrr, admin, f
     assert "update expires_at" in rdlrr("enroll", "--csv", staff, "--preview")
     assert "0 new, 1 updated, 1 unchanged" in rdlrr("enroll", "--csv", staff)
     assert admin.subject(zoe["subject_id"])["expires_at"].startswith("2020-06")
+
+
+def test_a_list_shuts_people_out_and_a_stale_one_lets_nobody_back(rdlrr, admin, people):
+    def load(*rows, **options):
+        (people / "staff.csv").write_text(
+            "\n".join(["ID,Biometric consent,Status,Contract end,Notes", *rows])
+        )
+        return rdlrr(
+            "enroll", "--csv", people / "staff.csv", "--ignore", "notes", "--means", "blank=no", **options
+        )
+
+    def barred():
+        return [person["barred"] for person in admin.subjects()]
+
+    rdlrr("enroll", people)
+    output = load("ada,Opted out,Active,2090-01-31,x", "bo,yes,Left,,", "cy,,Active,,")
+    assert "Shut out: ada has not consented." in output
+    assert "Skipped: cy has not consented." in output
+    ada = next(admin.subjects())
+    assert (ada["consent"], ada["expires_at"][:4]) == ("Opted out", "2090")
+    assert barred() == ["no_consent", "suspended"]
+
+    load("ada,yes,Active,,", "bo,yes,Active,,")
+    assert barred() == ["no_consent", "suspended"]
+
+    rdlrr("subjects", "set", "ada", "--consent", "signed 2026-03-02")
+    assert barred()[0] is None
+    desk = admin.create_key("desk", "enroller")["key"]
+    assert "Only an admin may put off" in load("ada,no,Active,2099-01-31,", key=desk, exit_code=1)
+    assert barred()[0] == "no_consent"
+
+
+def test_a_start_and_a_withdrawal_by_command(rdlrr, people):
+    rdlrr("enroll", people)
+    assert "not_started" in rdlrr("subjects", "set", "ada", "--starts", "2090-01-31")
+    assert "not_started" not in rdlrr("subjects", "set", "ada", "--starts", "now")
+    assert "no_consent" in rdlrr("subjects", "withdraw-consent", "ada")
+    assert "unknown" in rdlrr("identify", min((people / "ada").iterdir()))

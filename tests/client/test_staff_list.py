@@ -1,9 +1,11 @@
+import re
 from datetime import datetime
 
 import pytest
 
 from kiosk import BadInput
 from kiosk.dates import parse_expiry
+from kiosk.staff_columns import IGNORED
 from kiosk.staff_list import read_staff_list
 
 CLEAN = """\
@@ -116,11 +118,58 @@ def test_expiries_with_a_time_or_without_an_end():
     assert parse_expiry("Never") is parse_expiry("9999-12-31") is parse_expiry("31.12.9999") is None
 
 
-def test_nobody_is_enrolled_against_their_word(read):
-    staff = read("id,consent,shoe size\na,No,9\nb,withdrawn 1 May,\nc,Nov 2029 form,\nd,FALSE,\ne,,")
-    assert staff.without_consent == ["a", "b", "d"]
-    assert [person.subject for person in staff.people] == ["c", "e"]
-    assert staff.ignored_titles == ["shoe size"]
+def objections(staff):
+    return {person.subject: person.objection(None) for person in staff.people if person.objection(None)}
+
+
+def test_the_shared_list_of_refusers_and_leavers(shared):
+    def read(**meanings):
+        return read_staff_list(shared / "data/cases/consent.csv", shared / "data/cases", meanings=meanings)
+
+    with pytest.raises(BadInput, match=r"row 6: the consent is '#N/A'.*--means '#N/A=no'"):
+        read()
+    with pytest.raises(BadInput, match=r"row 7: the consent is blank.*--means 'blank=no'"):
+        read(**{"#n/a": "no"})
+    staff = read(**{"#n/a": "no", "blank": "no"})
+    assert list(objections(staff)) == list("123456")
+    assert [person.details for person in staff.people[6:]] == [
+        {"consent": "yes", "expires_at": end_of("2020-06-30")},
+        {"consent": "signed 2026-03-02"},
+    ]
+
+
+def test_the_server_reads_a_word_as_the_user_meant_it(read):
+    meanings = {"avböjt": "no", "No objection": "yes", "Garden leave": "inactive"}
+    rows = "id,consent,status\na,Avböjt,Active\nb,no objection,active\nc,yes,garden  leave\nd,yes,Terminated"
+    with pytest.raises(BadInput, match=r"row 4: the status.*--means 'garden leave=inactive'"):
+        read(rows, meanings=meanings | {"Garden leave": "yes"})
+    staff = read(rows, meanings=meanings)
+    assert [person.details["consent"] for person in staff.people[:2]] == ["no (Avböjt)", "yes"]
+    assert objections(staff) == {"a": "has not consented", "c": "is not active", "d": "is not active"}
+
+
+def test_the_strictest_of_several_cells_holds(read):
+    staff = read(
+        "id,Consent (Y/N),Consent date,Hire date,Start date,Contract end,Leaving date\n"
+        "a,N,02/03/2026,1969-05-01,,never,\n"
+        "b,Y,,01/02/2020,01/03/2030,31/12/2031,01/06/2030\n"
+        "c,Y,,,,,\nc,N,,,,,"
+    )
+    assert list(objections(staff)) == ["a", "c"]
+    assert staff.people[1].details == {
+        "consent": "Y",
+        "starts_at": datetime.fromisoformat("2030-03-01").astimezone().isoformat(),
+        "expires_at": end_of("2030-06-01"),
+    }
+
+
+@pytest.mark.parametrize("title", ["Austritt", "Notes", "Consent (withdrawn)", "Marketing consent", ""])
+def test_no_column_that_may_matter_is_passed_over_unasked(read, title):
+    rows, name = f"id,E-mail,{title},Unused\na,a@example.org,2020-06-30,", title or "column 3"
+    with pytest.raises(BadInput, match=re.escape(f"--ignore '{name}'")):
+        read(rows)
+    assert read(rows, columns={name.upper(): IGNORED}).ignored_titles == ["E-mail", name]
+    assert read(rows, columns={name: "expiry"}).people[0].details == {"expires_at": end_of("2020-06-30")}
 
 
 def test_photos_are_found_as_windows_would_find_them(read, tmp_path):

@@ -7,14 +7,18 @@ from uuid import UUID
 from fastapi import Form, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
+from app.access.authority import Authority
+from app.access.rules import bar_on
 from app.api.fields import Body, Line, Name, Names, Note, Time, View
 from app.api.guard import Call, allow, guarded_router
 from app.api.paging import After, Cursor, Limit, Page
 from app.api.routes.model import Wait, trained
 from app.gallery import people
-from app.gallery.enrolment import Outcome, enrol
+from app.gallery.enrolment import Enrollee, Outcome, enrol
+from app.problems import Problem
 from app.recognition import MAX_PHOTOS_A_PERSON
 from app.store import photos, subjects
+from app.store.tables import Record, now
 
 ENROLMENT_BYTES = 2**30
 
@@ -36,9 +40,11 @@ class Subject(View):
     display_name: str | None
     images: int
     suspended: bool
+    starts_at: datetime | None
     expires_at: datetime | None
     consent: str | None
     groups: list[str]
+    barred: str | None = Field(description="Why no door admits them now, if there is a reason")
     created_at: datetime
 
 
@@ -57,6 +63,7 @@ class SubjectChanges(Body):
     subject: Name = ""
     display_name: Line | None = None
     suspended: bool = False
+    starts_at: Time | None = None
     expires_at: Time | None = None
     consent: Note | None = None
     groups: Names = Field([])
@@ -68,23 +75,35 @@ class SubjectChanges(Body):
 @allow("admin", "enroller", lane="enrol", max_bytes=ENROLMENT_BYTES)
 async def enroll(
     call: Call,
-    subject: Annotated[Name, Form()],
     images: list[UploadFile],
+    subject: Annotated[Name | None, Form()] = None,
+    subject_id: Annotated[UUID | None, Form(description="Add to this person, whatever their label")] = None,
+    new: Annotated[bool, Form(description="Refuse a label that somebody has")] = False,
     force: Annotated[bool, Form(description="Skip the guard against mixed-up identities")] = False,
     display_name: Annotated[Line | None, Form()] = None,
+    starts_at: Annotated[Time | None, Form()] = None,
     expires_at: Annotated[Time | None, Form()] = None,
     consent: Annotated[Note | None, Form()] = None,
     groups: Annotated[Names | None, Form()] = None,
     wait: Wait = False,
 ) -> Enrolled:
     """Add photos to a person, who is created if the label is new."""
+    if not (subject or subject_id):
+        raise Problem(422, "invalid_request", "Say whose photos these are, with subject or subject_id.")
     if force:
         call.require_admin("force an enrolment")
-    given = {"display_name": display_name, "expires_at": expires_at, "consent": consent, "groups": groups}
+    given = {
+        "display_name": display_name,
+        "starts_at": starts_at,
+        "expires_at": expires_at,
+        "consent": consent,
+        "groups": groups,
+    }
     details = {name: value for name, value in given.items() if value}
     files = ((image.filename or "", image.file.read()) for image in images)
+    who = Enrollee(subject or "", subject_id, must_be_new=new)
     done = await call.site.lanes["enrol"].run(
-        enrol, call.site.gallery, call.caller, subject, files, details, force=force
+        enrol, call.site.gallery, call.caller, _authority(call), who, files, details, force=force
     )
     return Enrolled(
         subject=done.person.subject,
@@ -105,20 +124,22 @@ def list_subjects(
 ) -> Any:
     """In the order of their labels."""
     with call.site.database.connect() as connection:
-        return _BY_LABEL.page(subjects.page(connection, limit + 1, _BY_LABEL.read(after), q), limit)
+        page = _BY_LABEL.page(subjects.page(connection, limit + 1, _BY_LABEL.read(after), q), limit)
+    return page | {"items": [_shown(person) for person in page["items"]]}
 
 
 @router.get("/subjects/{subject_id}", response_model=SubjectWithPhotos)
 @allow("admin", "enroller")
 def show_subject(call: Call, subject_id: UUID) -> Any:
     with call.site.database.read() as connection:
-        return {**subjects.get(connection, subject_id)._asdict(), "photos": photos.of(connection, subject_id)}
+        return {**_shown(subjects.get(connection, subject_id)), "photos": photos.of(connection, subject_id)}
 
 
 @router.patch("/subjects/{subject_id}", response_model=Subject)
 @allow("admin", "enroller")
 def update_subject(call: Call, subject_id: UUID, changes: SubjectChanges) -> Any:
-    return people.update(call.site.gallery, call.caller, subject_id, changes.model_dump(exclude_unset=True))
+    fields = changes.model_dump(exclude_unset=True)
+    return _shown(people.update(call.site.gallery, call.caller, _authority(call), subject_id, fields))
 
 
 @router.delete("/subjects/{subject_id}", status_code=204)
@@ -145,3 +166,11 @@ def show_image(call: Call, subject_id: UUID, image_id: UUID) -> Response:
 @allow("admin")
 def erase_image(call: Call, subject_id: UUID, image_id: UUID) -> None:
     people.erase_photo(call.site.gallery, call.caller, subject_id, image_id)
+
+
+def _authority(call: Call) -> Authority:
+    return Authority(is_admin=call.caller.role == "admin")
+
+
+def _shown(person: Record) -> dict[str, Any]:
+    return {**person._asdict(), "barred": bar_on(person, now())}

@@ -6,6 +6,8 @@ const REASONS = {
   too_close: "Two people were too close to call",
   covered: "Too little of the face was visible",
   suspended: "Suspended",
+  no_consent: "They have not consented",
+  not_started: "Their access has not begun",
   expired: "Their access has expired",
   erased: "They have been erased",
   not_in_group: "Not in any of this door's groups",

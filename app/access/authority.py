@@ -1,0 +1,69 @@
+"""Who may change whose access. An enroller may shut anybody out, but undoes no bar of an admin."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from app.access.rules import bar_on, group_keys
+from app.problems import Problem
+from app.store.tables import Record, now
+from kiosk import consent
+
+_LOOSENINGS = {
+    "starts_at": "bring forward a start that an admin set",
+    "expires_at": "put off an expiry that an admin set",
+    "groups": "give a group to somebody from whom an admin has taken one",
+}
+
+
+@dataclass(frozen=True)
+class Authority:
+    is_admin: bool
+
+    def approve(self, person: Record | None, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """What to store for these changes to a person, who is None if they are new."""
+        limits = admin_limits(person._asdict()) if person else set()
+        if person:
+            self._check(person, changes, limits)
+        if self.is_admin:
+            dates = changes.keys() & {"starts_at", "expires_at"}
+            limits = (limits - dates) | {name for name in dates if changes[name]}
+            if person and group_keys(person.groups) - group_keys(changes.get("groups", person.groups)):
+                limits.add("groups")
+        return {**changes, "admin_limits": sorted(limits)}
+
+    def approve_lookalikes(self, others: Iterable[Record]) -> None:
+        """Photos that could pass for somebody who is shut out would let them in under another name."""
+        for other in others:
+            if not self.is_admin and bar_on(other, now()):
+                detail = f"A photo looks like {other.subject}, who has no access. Ask an admin to enrol it."
+                raise Problem(409, "already_enrolled", detail, subject=other.subject, subject_id=other.id)
+
+    def _check(self, person: Record, changes: Mapping[str, Any], limits: set[str]) -> None:
+        if person.suspended and changes.get("suspended") is False:
+            self._require_admin("lift a suspension")
+        if "consent" in changes and consent.bars(person.consent) and not consent.bars(changes["consent"]):
+            self._require_admin("record consent for somebody who has refused it")
+            if not consent.is_clear_yes(changes["consent"] or ""):
+                detail = 'Their record says no. Only a clear yes replaces it, such as "signed" and the date.'
+                raise Problem(422, "no_consent", detail)
+        for name in sorted(limits & changes.keys()):
+            if _loosens(name, getattr(person, name), changes[name]):
+                self._require_admin(_LOOSENINGS[name])
+
+    def _require_admin(self, what: str) -> None:
+        if not self.is_admin:
+            raise Problem(403, "forbidden", f"Only an admin may {what}.")
+
+
+def admin_limits(person: Mapping[str, Any]) -> set[str]:
+    """The details that only an admin may loosen. If it is not known who set an expiry, an admin did."""
+    if person.get("admin_limits") is None:
+        return {"expires_at"} if person["expires_at"] else set()
+    return set(person["admin_limits"])
+
+
+def _loosens(name: str, old: Any, new: Any) -> bool:
+    if name == "groups":
+        return not group_keys(new) <= group_keys(old)
+    return old is not None and (new is None or (new < old if name == "starts_at" else new > old))
