@@ -107,7 +107,7 @@ async def _admit(call: Call, roles: tuple[Role, ...]) -> None:
     if caller is None:
         call.count_failure()
         raise Problem(
-            401, "invalid_key", "This key is unknown, revoked or expired. Ask an admin for a new one."
+            401, "invalid_key", "This key is unknown or revoked, or has expired. Ask an admin for a new one."
         )
     call.caller, call.state.key_id = caller, str(caller.key_id)
     if caller.role == "kiosk":

@@ -15,16 +15,18 @@ import { people } from "./views/people.js";
 import { person } from "./views/person.js";
 import { trial } from "./views/trial.js";
 
+const DESK = ["admin", "enroller"];
+const READERS = ["admin", "viewer"];
 const ROUTES = [
-  { path: "", view: home, label: "Home", symbol: "home" },
-  { path: "people", view: people, label: "People", symbol: "people" },
-  { path: "person", view: person, under: "people" },
-  { path: "enrol", view: enrol, under: "people" },
-  { path: "try", view: trial, label: "Try", symbol: "face" },
-  { path: "events", view: events, label: "Events", symbol: "events", adminOnly: true },
-  { path: "doors", view: doors, label: "Doors", symbol: "door", adminOnly: true },
-  { path: "keys", view: keys, label: "Keys", symbol: "key", adminOnly: true },
-  { path: "model", view: model, label: "Model", symbol: "model" },
+  { path: "", view: home, label: "Home", symbol: "home", roles: DESK },
+  { path: "people", view: people, label: "People", symbol: "people", roles: DESK },
+  { path: "person", view: person, under: "people", roles: DESK },
+  { path: "enrol", view: enrol, under: "people", roles: DESK },
+  { path: "try", view: trial, label: "Try", symbol: "face", roles: DESK },
+  { path: "events", view: events, label: "Events", symbol: "events", roles: READERS },
+  { path: "doors", view: doors, label: "Doors", symbol: "door", roles: ["admin"] },
+  { path: "keys", view: keys, label: "Keys", symbol: "key", roles: READERS },
+  { path: "model", view: model, label: "Model", symbol: "model", roles: [...DESK, "viewer"] },
 ];
 
 async function run() {
@@ -32,7 +34,7 @@ async function run() {
   const session = await signIn(root);
   session.status = new Status(session.api);
   await session.status.refresh();
-  const routes = ROUTES.filter((route) => session.isAdmin || !route.adminOnly);
+  const routes = ROUTES.filter((route) => route.roles.includes(session.me.role));
   const main = h("main");
   let leaving = new AbortController();
 

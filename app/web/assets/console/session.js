@@ -42,6 +42,13 @@ export function signOut(farewell = "") {
   location.reload();
 }
 
+/** Goes on in this tab with another key. */
+export function switchKey(key) {
+  forget();
+  sessionStorage.setItem(STORED, key);
+  location.reload();
+}
+
 function forget() {
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(STORED);
 }
@@ -49,9 +56,9 @@ function forget() {
 async function open(key) {
   const me = await new Api(key).get("me");
   if (me.role === "kiosk") {
-    throw new Problem({ code: "forbidden", detail: "This is a kiosk's key. Use an admin or enroller key." });
+    throw new Problem({ code: "forbidden", detail: "This is a kiosk's key. Use an admin, enroller or viewer key." });
   }
-  const api = new Api(key, { onInvalidKey: () => signOut("Your key was revoked. Sign in with another.") });
+  const api = new Api(key, { onInvalidKey: () => signOut("Your key was revoked, or has expired. Sign in with another.") });
   return { api, me, isAdmin: me.role === "admin" };
 }
 
@@ -65,7 +72,7 @@ function askForKey(root, complaint) {
       (remember.checked ? localStorage : sessionStorage).setItem(STORED, key.value.trim());
       resolve(session);
     };
-    const hint = ["The server showed one at its first start. ", h("code", {}, "rdlrr admin-key"), " makes another."];
+    const hint = ["Ask an admin for one, or run ", h("code", {}, "rdlrr admin-key"), " on the server's machine."];
     fill(root, h("main", { class: "gate" },
       form({ submit: "Sign in", onSubmit },
         h("img", { src: "assets/icon.svg", alt: "", width: 56, height: 56 }),

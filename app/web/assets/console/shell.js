@@ -5,14 +5,16 @@ import { fill, h } from "./dom.js";
 import { button, caption, notice, tag } from "./parts.js";
 import { signOut } from "./session.js";
 import { STATES } from "./status.js";
+import { printedKeyNotice } from "./views/keys.js";
 import { capitalised } from "./words.js";
 
-export function shell({ me, status }, sections, main) {
+export function shell({ api, me, status }, sections, main) {
   const state = h("a", { class: "state", href: "#/model" });
   const warnings = h("div", { class: "warnings stack", role: "status" });
+  const keyNotice = me.expires_at && printedKeyNotice({ api, me });
   status.watch(() => {
     fill(state, status.problem ? tag("Offline", "bad") : tag(...STATES[status.model.state]));
-    fill(warnings, warningsAbout(status));
+    fill(warnings, keyNotice, warningsAbout(status));
   });
   return h("div", { class: "shell" },
     h("header", { class: "side" },

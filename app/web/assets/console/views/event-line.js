@@ -3,9 +3,19 @@
 import { h } from "../dom.js";
 import { caption, tag } from "../parts.js";
 import { capitalised, clockText, dateText, nameOf, reasonText } from "../words.js";
+import { hoursText } from "./hours.js";
 
+// A grant goes by what its lock did, so it is not green before the lock has answered.
+const GRANTS = {
+  "attempt opened": ["Granted", "good"],
+  "attempt none": ["Granted", "good"],
+  "attempt failed": ["Did not open", "bad"],
+  "open_door opened": ["Opened remotely", "good"],
+  "open_door none": ["No lock to open"],
+  "open_door failed": ["Did not open", "bad"],
+};
 const LABELS = {
-  "attempt granted": ["Granted", "good"],
+  "attempt granted": ["Granted"],
   "attempt denied": ["Denied", "bad"],
   "identify match": ["Identified"],
   "identify unknown": ["No match"],
@@ -13,7 +23,7 @@ const LABELS = {
   "verify unknown": ["Not verified"],
   "lock opened": ["Lock opened"],
   "lock failed": ["Lock failed", "warn"],
-  open_door: ["Opened remotely", "good"],
+  open_door: ["Told to open"],
   enroll: ["Enrolled"],
   update_subject: ["Person changed"],
   erase_subject: ["Person erased"],
@@ -26,34 +36,62 @@ const LABELS = {
   revoke_key: ["Key revoked"],
   retrain: ["Retraining"],
   export_model: ["Model exported"],
+  backup: ["Backup taken"],
+  restore: ["Backup restored"],
+  clock_jump: ["Clock jumped", "warn"],
 };
 const DECISIONS = ["attempt", "identify", "verify"];
+const FIELDS = { subject: "ID", display_name: "name", expires_at: "expiry" };
+const HIDDEN = "(hidden)";
 
-export function eventLine(event) {
-  const label = LABELS[`${event.action} ${event.outcome}`] ?? LABELS[event.action] ?? [event.action];
-  const person = personIn(event);
+export function eventLine(event, { linksPeople = true } = {}) {
+  const label = GRANTS[`${event.action} ${event.lock}`] ?? LABELS[`${event.action} ${event.outcome}`] ?? LABELS[event.action] ?? [event.action];
+  const person = personIn(event, linksPeople);
   const door = event.door_id && (event.door_name ?? "A removed door");
+  const concerned = person ?? event.target_name ?? door;
   const details = [
     explanation(event),
-    person && door,
+    concerned !== door && door,
     event.score !== null && `score ${event.score.toFixed(1)}`,
-    (person || door) && event.key_name && !["attempt", "lock"].includes(event.action) && `by ${event.key_name}`,
+    concerned && event.key_name && !["attempt", "lock"].includes(event.action) && `by ${event.key_name}`,
   ];
   return h("li", { class: "event" },
     tag(...label),
-    caption(person ?? door ?? event.key_name ?? "The server", details.filter(Boolean).join(" · ")),
+    caption(concerned ?? event.key_name ?? "The server", details.filter(Boolean).join(" · ")),
     h("time", { class: "muted", dateTime: event.at }, clockText(event.at), h("small", {}, dateText(event.at))));
 }
 
-function personIn(event) {
-  if (event.subject) return h("a", { href: `#/person/${event.subject_id}` }, nameOf(event));
+function personIn(event, isLinked) {
+  if (event.subject) return isLinked ? h("a", { href: `#/person/${event.subject_id}` }, nameOf(event)) : nameOf(event);
   if (event.subject_id) return "An erased person";
   return DECISIONS.includes(event.action) ? "Unknown person" : null;
 }
 
-function explanation({ action, outcome, reason }) {
+function explanation({ action, outcome, reason, lock, changes }) {
+  if (lock === "failed") return `${action === "attempt" ? "Granted" : "Told to open"}, but the lock failed`;
   if (DECISIONS.includes(action)) return reasonText(reason);
-  const changed = action.startsWith("update_") ? reason?.replaceAll(" ", ", ").replaceAll("_", " ") : reason;
-  const text = ["update_subject", "create_key"].includes(action) ? (outcome ?? changed) : changed;
-  return text && capitalised(text);
+  if (action === "clock_jump") return `${reason} ${outcome} from when a server last ran. Check that the time is right`;
+  if (action.endsWith("_key")) return [changes?.role.old ?? outcome, reason].filter(Boolean).map(capitalised).join(" · ");
+  if (!action.startsWith("update_")) return reason && capitalised(reason);
+  // Events from 0.1.0 name the fields, and hold no values.
+  const parts = changes ? Object.entries(changes).map(changeText) : [outcome ?? reason.split(" ").map(fieldText).join(", ")];
+  return capitalised(parts.join("; "));
+}
+
+function changeText([field, change]) {
+  if (field === "suspended") return change.new ? "suspended" : "resumed";
+  if (change.new === HIDDEN || change.old === change.new) return `${fieldText(field)} changed`;
+  if (change.old === HIDDEN) return `${fieldText(field)} removed`;
+  return `${fieldText(field)}: ${valueText(field, change.old)} → ${valueText(field, change.new)}`;
+}
+
+function fieldText(field) {
+  return FIELDS[field] ?? field.replaceAll("_", " ");
+}
+
+function valueText(field, value) {
+  if (typeof value === "boolean") return value ? "on" : "off";
+  if (value === null || value.length === 0) return field === "hours" ? "always" : "none";
+  if (field.endsWith("_at")) return `${dateText(value)} ${clockText(value)}`;
+  return field === "hours" ? value.map(hoursText).join(", ") : [value].flat().join(", ");
 }

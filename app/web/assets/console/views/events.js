@@ -20,7 +20,7 @@ const KINDS = {
   erase_subject: "Erasures",
 };
 
-export async function events({ api, status, argument, signal }) {
+export async function events({ api, status, isAdmin, argument, signal }) {
   const [doors, person] = await Promise.all([api.all("doors"), argument && api.get(`subjects/${argument}`)]);
   const onchange = () => restart().catch(complain);
   const kind = select(KINDS, { "aria-label": "Kind of event", onchange });
@@ -33,10 +33,24 @@ export async function events({ api, status, argument, signal }) {
   let feed; // replaced whenever the list starts afresh, which outdates the requests under way
 
   function linesFor(events) {
-    const fresh = events.filter((event) => !feed.ids.has(event.id));
-    fresh.forEach((event) => feed.ids.add(event.id));
-    nothing.hidden = feed.ids.size > 0;
-    return fresh.map(eventLine);
+    const fresh = events.filter((event) => !feed.shown.has(event.id));
+    const lines = fresh.map(draw);
+    nothing.hidden = feed.shown.size > 0;
+    return lines;
+  }
+
+  function draw(event) {
+    const line = eventLine(event, { linksPeople: isAdmin });
+    feed.shown.set(event.id, { line, lock: event.lock });
+    return line;
+  }
+
+  /** A grant is recorded before its lock answers. */
+  function showLocks(events) {
+    for (const event of events) {
+      const shown = feed.shown.get(event.id);
+      if (shown && shown.lock !== event.lock) shown.line.replaceWith(draw(event));
+    }
   }
 
   async function ask(after) {
@@ -46,21 +60,22 @@ export async function events({ api, status, argument, signal }) {
   }
 
   function begin(found) {
-    feed = { ids: new Set(), next: found.next, gathered: 0 };
+    feed = { shown: new Map(), next: found.next, gathered: 0 };
     fill(list, linesFor(found.items));
     more.hidden = !found.next;
   }
 
   async function restart() {
-    feed = { ids: new Set(), gathered: Infinity };
+    feed = { shown: new Map(), gathered: Infinity };
     await newer();
   }
 
   async function newer() {
     const found = await ask();
     if (!found) return;
-    const hasGap = found.next && !found.items.some((event) => feed.ids.has(event.id));
+    const hasGap = found.next && !found.items.some((event) => feed.shown.has(event.id));
     if (hasGap || feed.gathered > MAX_LIVE) return begin(found);
+    showLocks(found.items);
     const lines = linesFor(found.items);
     lines.forEach((line) => line.classList.add("fresh"));
     feed.gathered += lines.length;
@@ -82,7 +97,7 @@ export async function events({ api, status, argument, signal }) {
   return page(
     {
       title: "Events",
-      lead: person ? `Only those of ${nameOf(person)}.` : "Every decision and change. Only admins see why somebody was denied.",
+      lead: person ? `Only those of ${nameOf(person)}.` : "Every decision and change. A kiosk is never told why somebody was denied.",
       back: person && { href: `#/person/${argument}`, label: "Back" },
       actions: button("Export CSV", save, { symbol: "download" }),
     },

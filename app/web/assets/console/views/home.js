@@ -67,5 +67,5 @@ function latestAttempts(attempts) {
   return h("section", { class: "card flush" },
     h("header", { class: "spread" }, h("h2", {}, "Latest at the doors"), h("a", { href: "#/events" }, "All events")),
     h("ul", { class: "lines" },
-      attempts.length ? attempts.map(eventLine) : h("li", { class: "muted" }, "Nobody has come to a door yet.")));
+      attempts.length ? attempts.map((attempt) => eventLine(attempt)) : h("li", { class: "muted" }, "Nobody has come to a door yet.")));
 }
