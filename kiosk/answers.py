@@ -3,7 +3,7 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 Method = Literal["fused", "rdlrr", "lh_esrc"]
-Role = Literal["admin", "enroller", "kiosk"]
+Role = Literal["admin", "enroller", "viewer", "kiosk"]
 
 
 class EnrolledImage(TypedDict):
@@ -105,6 +105,7 @@ class Key(TypedDict):
     door_id: str | None
     created_at: str
     revoked_at: str | None
+    expires_at: str | None
     key: NotRequired[str]  # only when it is created
 
 
@@ -145,6 +146,7 @@ class Caller(TypedDict):
     id: str
     name: str
     role: Role
+    expires_at: str | None
     door: OwnDoor | None
     time_zone: str
 
@@ -181,6 +183,11 @@ class AuditFilter(TypedDict, total=False):
     until: str | None
 
 
+class Change(TypedDict):
+    old: object
+    new: object
+
+
 class Event(TypedDict):
     id: int
     at: str
@@ -197,3 +204,6 @@ class Event(TypedDict):
     reason: str | None
     score: float | None
     request_id: str | None
+    target_name: str | None
+    lock: Literal["opened", "failed", "none"] | None
+    changes: dict[str, Change] | None

@@ -55,15 +55,7 @@ def count(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def _say_aligned(rows: Iterable[Sequence[object]]) -> None:
-    lines = [[printable(_text(value)) for value in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        padded = (cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True))
-        click.echo("  ".join(padded).rstrip())
-
-
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     match value:
         case None | [] | "":
             return "-"
@@ -72,11 +64,19 @@ def _text(value: object) -> str:
         case float():
             return f"{value:.3g}"
         case list():
-            return ", ".join(map(_text, value))
+            return ", ".join(map(as_text, value))
         case dict():
-            return ", ".join(f"{name} {_text(part)}" for name, part in value.items()) or "-"
+            return ", ".join(f"{name} {as_text(part)}" for name, part in value.items()) or "-"
         case _:
             return str(value)
+
+
+def _say_aligned(rows: Iterable[Sequence[object]]) -> None:
+    lines = [[printable(as_text(value)) for value in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        padded = (cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True))
+        click.echo("  ".join(padded).rstrip())
 
 
 def _width(text: str) -> int:

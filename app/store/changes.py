@@ -6,6 +6,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from app.store.tables import Record
+from kiosk import consent
 
 HIDDEN = "(hidden)"
 
@@ -13,8 +14,8 @@ Changes = dict[str, dict[str, Any]]
 
 
 def of_person(before: Record | None, fields: Mapping[str, Any]) -> Changes:
-    """Events outlive an erasure, so of a name or other text they say only whether there was one."""
-    return _between(before, fields, lambda _, value: HIDDEN if isinstance(value, str) else value)
+    """Events outlive an erasure, so they keep no name or other text. Of consent they keep what it means."""
+    return _between(before, fields, _without_text)
 
 
 def of_door(before: Record | None, fields: Mapping[str, Any]) -> Changes:
@@ -24,6 +25,14 @@ def of_door(before: Record | None, fields: Mapping[str, Any]) -> Changes:
 
 def of_key(before: Record | None, fields: Mapping[str, Any]) -> Changes:
     return _between(before, fields, lambda _, value: value)
+
+
+def _without_text(name: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if name == "consent":
+        return "refused" if consent.bars(value) else "given"
+    return HIDDEN
 
 
 def _between(before: Record | None, fields: Mapping[str, Any], kept: Callable[[str, Any], Any]) -> Changes:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from kiosk.answers import AuditFilter
+from kiosk.answers import AuditFilter, Event
 from kiosk.commands.common import (
     NEW_FILE,
     connect,
@@ -17,7 +17,7 @@ from kiosk.commands.common import (
 )
 from kiosk.dates import parse_moment, timestamp
 from kiosk.files import private_file
-from kiosk.terminal import local_time, note, say_json, say_table
+from kiosk.terminal import as_text, local_time, note, say_json, say_table
 
 
 @click.command("audit")
@@ -63,8 +63,30 @@ def command(
     if as_json:
         say_json(events)
         return
-    columns = ["action", "outcome", "subject", "door_name", "key_name", "reason", "score"]
     say_table(
-        ["time", *(column.removesuffix("_name") for column in columns)],
-        ([local_time(event["at"]), *map(event.get, columns)] for event in events),
+        ["time", "action", "outcome", "subject", "door", "key", "reason", "score", "changes"],
+        map(_row, events),
     )
+
+
+def _row(event: Event) -> list[object]:
+    outcome = event["outcome"]
+    if event["lock"] == "failed":
+        outcome = f"{outcome}, lock failed"
+    changes = "; ".join(
+        f"{name}: {as_text(change['old'])} > {as_text(change['new'])}"
+        for name, change in (event["changes"] or {}).items()
+    )
+    if event["target_name"]:
+        changes = f"key {event['target_name']}; {changes}".removesuffix("; ")
+    return [
+        local_time(event["at"]),
+        event["action"],
+        outcome,
+        event["subject"],
+        event["door_name"],
+        event["key_name"],
+        event["reason"],
+        event["score"],
+        changes,
+    ]

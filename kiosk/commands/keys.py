@@ -25,13 +25,14 @@ def list_keys(as_json: bool) -> None:
         return
     doors = {door["id"]: door["name"] for door in client.doors()}
     say_table(
-        ["name", "role", "door", "created", "revoked", "id"],
+        ["name", "role", "door", "created", "expires", "revoked", "id"],
         (
             [
                 key["name"],
                 key["role"],
                 doors.get(key["door_id"] or ""),
                 local_time(key["created_at"]),
+                local_time(key["expires_at"]),
                 local_time(key["revoked_at"]),
                 key["id"],
             ]

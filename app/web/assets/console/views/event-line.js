@@ -41,7 +41,7 @@ const LABELS = {
   clock_jump: ["Clock jumped", "warn"],
 };
 const DECISIONS = ["attempt", "identify", "verify"];
-const FIELDS = { subject: "ID", display_name: "name", expires_at: "expiry" };
+const FIELDS = { subject: "ID", display_name: "name", starts_at: "start", expires_at: "expiry" };
 const HIDDEN = "(hidden)";
 
 export function eventLine(event, { linksPeople = true } = {}) {
