@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later. Everything is installed in .venv, at the versions in requirements.lock.
+# Needs only Python 3.11 to 3.14. Everything is installed in .venv, at the versions in requirements.lock.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 run: .venv/.run
 	$(BIN)/rdlrr serve $(ARGS)
 
-demo: .venv/.run
+demo: .venv/.demo
 	$(BIN)/rdlrr demo
 
 test: .venv/.test
@@ -28,11 +28,16 @@ lock: .venv/.run
 		--extra dev pyproject.toml --output-file requirements.lock $(ARGS)
 
 $(BIN)/python:
+	@$(PYTHON) deploy/check_platform.py
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml requirements.lock | $(BIN)/python
 	@echo "Installing rdlrr in .venv ..."
 	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.demo: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[demo]'
 	@touch $@
 
 .venv/.test: pyproject.toml requirements.lock | $(BIN)/python

@@ -1,20 +1,16 @@
 """One method for each call of the API."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self, Unpack, cast
+from typing import IO, Any, Self, Unpack, cast
 
 from kiosk import answers
 from kiosk.connection import Connection
 from kiosk.errors import BadInput
+from kiosk.photos import AnyPhoto, as_photo, as_photos
 
 TRAINING_SECONDS = 900.0
-
-
-class Photo(NamedTuple):
-    name: str
-    data: bytes
 
 
 class Client:
@@ -43,7 +39,7 @@ class Client:
     def enroll(
         self,
         subject: str,
-        photos: Sequence[Photo],
+        photos: AnyPhoto | Iterable[AnyPhoto],
         *,
         subject_id: str | None = None,
         force: bool = False,
@@ -52,20 +48,24 @@ class Client:
     ) -> answers.Enrolment:
         given = {"subject_id": subject_id, "force": force, **details}
         form = {"subject": subject} | {name: value for name, value in given.items() if value}
-        files = [("images", photo) for photo in photos]
+        files = [("images", photo) for photo in as_photos(photos)]
         answer = self._http.patiently("POST", "/enroll", data=form, files=files, **_waiting(wait))
         return cast(answers.Enrolment, answer)
 
     def identify(
-        self, image: bytes, *, images: bool = False, method: answers.Method = "fused"
+        self, image: AnyPhoto, *, images: bool = False, method: answers.Method = "fused"
     ) -> answers.Identification:
         query = {"images": images, "method": method}
-        answer = self._http.patiently("POST", "/identify", params=query, files={"image": image})
+        answer = self._http.patiently("POST", "/identify", params=query, files={"image": as_photo(image)})
         return cast(answers.Identification, answer)
 
-    def verify(self, subject: str, image: bytes, *, images: bool = False) -> answers.Identification:
+    def verify(self, subject: str, image: AnyPhoto, *, images: bool = False) -> answers.Identification:
         answer = self._http.patiently(
-            "POST", "/verify", params={"images": images}, data={"subject": subject}, files={"image": image}
+            "POST",
+            "/verify",
+            params={"images": images},
+            data={"subject": subject},
+            files={"image": as_photo(image)},
         )
         return cast(answers.Identification, answer)
 
@@ -145,8 +145,10 @@ class Client:
     def start_attempt(self, badge: str | None = None) -> answers.Attempt:
         return cast(answers.Attempt, self._http.once("POST", "/attempts", json={"badge": badge}))
 
-    def send_frame(self, attempt_id: str, image: bytes) -> answers.Attempt:
-        answer = self._http.once("POST", _path("attempts", attempt_id, "frames"), files={"image": image})
+    def send_frame(self, attempt_id: str, image: AnyPhoto) -> answers.Attempt:
+        answer = self._http.once(
+            "POST", _path("attempts", attempt_id, "frames"), files={"image": as_photo(image)}
+        )
         return cast(answers.Attempt, answer)
 
     def end_attempt(self, attempt_id: str) -> None:

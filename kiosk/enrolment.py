@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from kiosk import consent
 from kiosk.answers import EnrolledImage, Model, Subject, SubjectDetails
-from kiosk.client import TRAINING_SECONDS, Client, Photo
+from kiosk.client import TRAINING_SECONDS, Client
 from kiosk.errors import BadInput, RdlrrError, Refused
 from kiosk.names import folded
+from kiosk.photos import Photo
 
 BATCH_PHOTOS = 16
 BATCH_BYTES = 32 * 2**20

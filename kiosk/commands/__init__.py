@@ -1,1 +1,1 @@
-"""Commands that talk to a server. `app.cli` loads each only when it is called."""
+"""Commands that talk to a server. `kiosk.cli` loads each only when it is called."""

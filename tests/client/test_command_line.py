@@ -6,9 +6,10 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from app.cli import CLIENT_COMMANDS, main
+from app.cli import main
 from app.scratch import free_port
 from kiosk import BadInput
+from kiosk.cli import CLIENT_COMMANDS
 from kiosk.files import private_file
 from kiosk.hours import parse_hours
 from kiosk.terminal import printable, say_table
