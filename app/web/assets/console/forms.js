@@ -54,7 +54,10 @@ export function form({ submit, danger, beside, onSubmit }, ...content) {
       error.scrollIntoView({ block: "nearest" });
     });
   };
-  return h("form", { class: "stack", onsubmit }, content, error, row(beside, send));
+  const element = h("form", { class: "stack", onsubmit }, content, error, row(beside, send));
+  // A browser says nothing about an invalid field that is folded away.
+  element.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), { capture: true });
+  return element;
 }
 
 /** `build` gets a function that closes the dialog. Resolves with what that was given, or undefined. */

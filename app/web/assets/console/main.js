@@ -71,6 +71,12 @@ addEventListener("hashchange", (event) => {
   event.stopImmediatePropagation();
   location.reload();
 });
+// The second half of a double click would press whatever the first had put there, such as "Erase for good".
+addEventListener("click", (click) => {
+  if (click.detail < 2 || !click.target.closest("button")) return;
+  click.preventDefault();
+  click.stopPropagation();
+}, { capture: true });
 // A photo dropped beside its target would replace the page, and lose the form.
 for (const event of ["dragover", "drop"]) {
   addEventListener(event, (drag) => drag.dataTransfer.types.includes("Files") && drag.preventDefault());

@@ -6,6 +6,7 @@ import { checkbox, choice, field, form } from "./forms.js";
 
 const STORED = "rdlrr.console-key";
 const FAREWELL = "rdlrr.farewell";
+const LAST_SIGN_OUT = "rdlrr.last-sign-out";
 const LINK = "#key=";
 
 export function signInLink(key) {
@@ -20,6 +21,9 @@ export function isSignInLink() {
 export async function signIn(root) {
   let complaint = sessionStorage.getItem(FAREWELL);
   sessionStorage.removeItem(FAREWELL);
+  obeySignOut();
+  // A tab that is open hears of it at once, and one that was put away when it comes back.
+  for (const event of ["storage", "pageshow"]) addEventListener(event, () => obeySignOut() && restart());
   if (isSignInLink()) {
     sessionStorage.setItem(STORED, location.hash.slice(LINK.length));
     history.replaceState(null, "", location.pathname);
@@ -34,10 +38,30 @@ export async function signIn(root) {
   return askForKey(root, complaint);
 }
 
-/** Reloading leaves nothing of the session in the page. */
-export function signOut(farewell = "") {
+/** In every tab of this browser. */
+export function signOut() {
   forget();
-  sessionStorage.setItem(FAREWELL, farewell);
+  localStorage.setItem(LAST_SIGN_OUT, Date.now());
+  restart();
+}
+
+/** Drops this tab's key, and answers true, if any tab has signed out since this one last looked. */
+function obeySignOut() {
+  const last = localStorage.getItem(LAST_SIGN_OUT);
+  if (!last || last === sessionStorage.getItem(LAST_SIGN_OUT)) return false;
+  sessionStorage.setItem(LAST_SIGN_OUT, last);
+  sessionStorage.removeItem(STORED);
+  return true;
+}
+
+function onInvalidKey() {
+  forget();
+  sessionStorage.setItem(FAREWELL, "Your key was revoked, or has expired. Sign in with another.");
+  restart();
+}
+
+/** Reloading leaves nothing of the session in the page. */
+function restart() {
   history.replaceState(null, "", location.pathname);
   location.reload();
 }
@@ -58,7 +82,7 @@ async function open(key) {
   if (me.role === "kiosk") {
     throw new Problem({ code: "forbidden", detail: "This is a kiosk's key. Use an admin, enroller or viewer key." });
   }
-  const api = new Api(key, { onInvalidKey: () => signOut("Your key was revoked, or has expired. Sign in with another.") });
+  const api = new Api(key, { onInvalidKey });
   return { api, me, isAdmin: me.role === "admin" };
 }
 

@@ -6,7 +6,7 @@ import { fill, h } from "../dom.js";
 import { form, formDialog } from "../forms.js";
 import { button, caption, card, linkButton, notice, page, row } from "../parts.js";
 import { PhotoSource } from "../photo-source.js";
-import { count, nameOf } from "../words.js";
+import { count, dateText, nameOf, reasonText } from "../words.js";
 import { personFields } from "./person-fields.js";
 import { PhotoTray } from "./photo-tray.js";
 
@@ -34,24 +34,35 @@ export async function enrol({ api, status, isAdmin, argument, signal, reload }) 
 
   async function submit() {
     if (!tray.files.length) throw new Problem({ code: "no_photo", detail: "Take or choose a photo first." });
-    if (person || (await isMeantForThisLabel(api, fields.read().subject))) await send(false);
+    await send(false);
   }
 
-  async function send(force) {
+  /** A known person is named by id and a new one as new, so the server neither merges two nor makes one anew. */
+  async function send(force, owner = person) {
     const images = tray.files;
-    const details = person ? { subject: person.subject } : fields.read();
+    const details = owner ? { subject_id: owner.subject_id } : { ...fields.read(), new: true };
     fill(outcome);
     try {
       const done = await api.post("enroll", multipart({ ...details, images, force }));
       tray.report(images, done.images);
-      succeed({ ...details, ...person, ...done });
+      succeed({ ...details, ...owner, ...done });
     } catch (problem) {
+      if (problem.code === "subject_exists") return offerHolder(await api.get(`subjects/${problem.subject_id}`));
       tray.report(images, problem.images ?? []);
       if (problem.code !== "already_enrolled" && !hasOtherFace(problem)) throw problem;
-      fill(outcome, notice("warn", "Nothing was enrolled", h("p", {}, problem.message), row(
-        problem.subject_id && linkButton("See who", `#/person/${problem.subject_id}`), forceButton())));
+      const isNamesake = owner !== person;
+      const cause = isNamesake ? `This does not look like ${nameOf(owner)}. Give them an ID of their own.` : problem.message;
+      fill(outcome, notice("warn", "Nothing was enrolled", h("p", {}, cause), row(
+        problem.subject_id && linkButton("See who", `#/person/${problem.subject_id}`), !isNamesake && forceButton())));
     }
     outcome.focus();
+  }
+
+  async function offerHolder(holder) {
+    const options = { title: `${holder.subject} is already enrolled`, submit: "Add to them", onSubmit: () => true };
+    const text = `These photos would go to ${nameOf(holder)}, whose details stay as they are. ` +
+      "If this is somebody else, give them an ID of their own.";
+    if (await formDialog(options, h("p", {}, text))) await send(false, holder);
   }
 
   function succeed(done) {
@@ -61,21 +72,26 @@ export async function enrol({ api, status, isAdmin, argument, signal, reload }) 
     fill(who, caption(nameOf(person), "Further photos are added to this person."));
     sheet.querySelector(":scope > .row button").textContent = "Add photos";
     fill(outcome,
-      notice("good", `${nameOf(person)} is enrolled`, h("p", {}, tally(done.images)), row(
+      notice("good", `${nameOf(person)} is enrolled`, h("p", {}, tally(done.images), startOf(done)), row(
         linkButton("Try a photo", "#/try", { primary: true }),
         button("Enrol another", () => (known ? (location.hash = "#/enrol") : reload())),
         hasOtherFace(done) && forceButton())),
+      done.barred && notice("warn", "No door admits them now", h("p", {}, `${reasonText(done.barred)}.`)),
       done.too_close.length > 0 && notice("warn", "Now hard to tell apart from", h("p", {}, done.too_close.join(", "))));
   }
 
   function forceButton() {
-    const options = { title: "Force this enrolment?", submit: "Force it", danger: true, onSubmit: () => send(true) };
-    return isAdmin && button("Enrol anyway", () => formDialog(options, h("p", {}, FORCE_WARNING)), { class: "danger" });
+    const title = person ? `Add these photos to ${nameOf(person)}?` : "Force this enrolment?";
+    async function ask() {
+      const options = { title, submit: "Force it", danger: true, onSubmit: () => true };
+      if (await formDialog(options, h("p", {}, FORCE_WARNING))) await send(true);
+    }
+    return isAdmin && button(person ? "Add anyway" : "Enrol anyway", () => sheet.reportValidity() && ask(), { class: "danger" });
   }
 
   const who = h("div", { class: "stack" }, known
     ? caption(nameOf(known), `Has ${count(known.images, "photo")}.`)
-    : [fields.identity, h("details", {}, h("summary", {}, "Groups, expiry and consent"), h("div", { class: "stack" }, fields.extras))]);
+    : [fields.identity, h("details", {}, h("summary", {}, "Groups, dates and consent"), h("div", { class: "stack" }, fields.extras))]);
   const sheet = form({ submit: known ? "Add photos" : "Enrol", onSubmit: submit }, who);
   return page(
     {
@@ -87,13 +103,8 @@ export async function enrol({ api, status, isAdmin, argument, signal, reload }) 
     h("div", { class: "columns wide-first" }, card("Photos", source.element, tray.element), card("Who it is", sheet)));
 }
 
-/** The API adds to whoever has the label, which a namesake would not want. */
-async function isMeantForThisLabel(api, label) {
-  const { items } = await api.get("subjects", { q: label, limit: 1000 });
-  const holder = items.find(({ subject }) => subject.localeCompare(label, "en", { sensitivity: "accent" }) === 0);
-  return !holder || formDialog(
-    { title: `${holder.subject} is already enrolled`, submit: "Add to them", onSubmit: () => true },
-    h("p", {}, `These photos and details would go to ${nameOf(holder)}. If this is somebody else, give them an ID of their own.`));
+function startOf({ starts_at }) {
+  return new Date(starts_at) > new Date() && ` Their access starts on ${dateText(starts_at)}.`;
 }
 
 function hasOtherFace(answer) {

@@ -9,6 +9,12 @@ import { count, nameOf } from "../words.js";
 const PAGE = 50;
 const TYPING_MS = 150;
 const HUES = 360;
+const BARS = {
+  no_consent: ["No consent", "bad"],
+  suspended: ["Suspended", "bad"],
+  expired: ["Expired", "warn"],
+  not_started: ["Not started", "warn"],
+};
 
 export async function people({ api, status }) {
   const search = input({ type: "search", placeholder: "Search by name or ID", "aria-label": "Search people" });
@@ -21,7 +27,7 @@ export async function people({ api, status }) {
   async function load(after) {
     const found = await ask(after);
     if (!found) return;
-    const lines = found.items.map((person) => line(api, person));
+    const lines = found.items.map(line);
     if (after) list.append(...lines);
     else fill(list, lines);
     if (after) lines[0]?.firstChild.focus({ preventScroll: true });
@@ -48,17 +54,16 @@ export async function people({ api, status }) {
 }
 
 /** Why this person matches nowhere, as a tag; or nothing. */
-export function standing(api, person) {
-  if (person.suspended) return tag("Suspended", "bad");
-  return person.expires_at && api.secondsSince(person.expires_at) >= 0 ? tag("Expired", "warn") : null;
+export function standing({ barred }) {
+  return barred && tag(...BARS[barred]);
 }
 
-function line(api, person) {
+function line(person) {
   const details = [person.display_name && person.subject, count(person.images, "photo"), person.groups.join(", ")];
   return h("li", {}, h("a", { href: `#/person/${person.subject_id}` },
     avatar(person),
     caption(nameOf(person), details.filter(Boolean).join(" · ")),
-    row(standing(api, person))));
+    row(standing(person))));
 }
 
 function avatar(person) {

@@ -7,15 +7,25 @@ export function personFields(person) {
   const name = input({ required: true, value: person?.display_name ?? person?.subject });
   const label = input({ required: Boolean(person), value: person?.subject });
   const groups = input({ maxLength: 5000, value: person?.groups.join(", ") });
-  const expiry = h("input", { type: "datetime-local", max: "9998-12-31T23:59", value: localTime(person?.expires_at) });
+  const [start, expiry] = [person?.starts_at, person?.expires_at].map(timeInput);
   const consent = h("textarea", { rows: 2, maxLength: 2000, value: person?.consent });
   const labelHint = person ? "Unique. A badge reader types this." : "Unique. If it is left empty, the name is used.";
+
+  function checkDates() {
+    const ends = new Date(expiry.value);
+    if (ends <= new Date(start.value)) expiry.setCustomValidity("Access must end after it starts.");
+    else expiry.setCustomValidity(!person && ends <= new Date() ? "This time has passed, so no door would admit them." : "");
+  }
+
+  start.oninput = expiry.oninput = checkDates;
   return {
+    consent,
     identity: [field("Name", name), field("ID or badge number", label, labelHint)],
     extras: [
       field("Groups", groups, "Separated by commas. A door can be kept to some groups."),
+      field("Access starts", start, "Empty means at once."),
       field("Access ends", expiry, "In this device's time zone. Empty means never."),
-      field("Consent record", consent, "How and when they agreed, in your own words."),
+      field("Consent record", consent, "How and when they agreed, in your own words. A no ends their access."),
     ],
     read() {
       const subject = label.value.trim() || name.value.trim();
@@ -23,14 +33,23 @@ export function personFields(person) {
         subject,
         display_name: name.value.trim() === subject ? null : name.value.trim(),
         groups: commaList(groups.value),
-        expires_at: expiry.value ? new Date(expiry.value).toISOString() : null,
+        starts_at: timeIn(start),
+        expires_at: timeIn(expiry),
         consent: consent.value.trim() || null,
       };
     },
   };
 }
 
-function localTime(time) {
+function timeInput(time) {
+  return h("input", { type: "datetime-local", max: "9998-12-31T23:59", value: localTime(time) });
+}
+
+function timeIn({ value }) {
+  return value ? new Date(value).toISOString() : null;
+}
+
+export function localTime(time) {
   if (!time) return "";
   const moment = new Date(time);
   return new Date(moment - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);

@@ -1,59 +1,96 @@
-// One person: their details, their stored faces, suspension and erasure.
+// One person: their details, their stored faces, suspension, consent and erasure.
 
 import { fill, h, picture } from "../dom.js";
 import { changes, form, formDialog } from "../forms.js";
 import { button, card, linkButton, page, row } from "../parts.js";
 import { toast } from "../tasks.js";
-import { count, dateText, nameOf } from "../words.js";
+import { count, dateText, nameOf, reasonText } from "../words.js";
 import { standing } from "./people.js";
-import { personFields } from "./person-fields.js";
+import { localTime, personFields } from "./person-fields.js";
 
-export async function person(session) {
-  const { api, isAdmin, argument, reload } = session;
+export async function person({ api, isAdmin, argument, reload }) {
   const path = `subjects/${argument}`;
-  const person = await api.get(path);
+  let person = await api.get(path);
   const fields = personFields(person);
   const before = fields.read();
+  const lead = h("span");
+  const actions = row();
+  const faces = card();
 
-  async function change(details, message) {
-    await api.patch(path, details);
-    toast(message);
+  /** Draws all but the form, which keeps what has been typed. */
+  function draw() {
+    fill(lead, standing(person), ` Enrolled on ${dateText(person.created_at)}`);
+    fill(actions,
+      person.suspended ? isAdmin && button("Resume", resume) : button("Suspend", suspend),
+      person.barred !== "no_consent" && button("Withdraw consent", withdrawConsent),
+      isAdmin && button("Erase", () => erase(api, path, person), { class: "danger" }));
+    fill(faces,
+      h("h2", {}, count(person.photos.length, "photo")),
+      isAdmin
+        ? h("ul", { class: "faces" }, person.photos.map((photo, index) =>
+            storedFace(api, `${path}/images/${photo.id}`, index + 1, person.photos.length > 1 && refresh)))
+        : h("p", { class: "muted" }, "Only an admin sees stored faces."),
+      row(
+        linkButton("Add photos", `#/enrol/${person.subject_id}`, { symbol: "plus" }),
+        isAdmin && linkButton("Their events", `#/events/${person.subject_id}`, { symbol: "events" })));
+  }
+
+  async function refresh() {
+    person = await api.get(path);
+    draw();
+    view.querySelector("h1").focus({ preventScroll: true }); // the pressed button is gone
+  }
+
+  async function suspend() {
+    await api.patch(path, { suspended: true });
+    toast("Suspended. No door admits them until an admin resumes them.");
+    await refresh();
+  }
+
+  async function resume() {
+    const onSubmit = async () => report("Resumed", await api.patch(path, { suspended: false }));
+    const options = { title: `Resume ${nameOf(person)}?`, submit: "Resume", onSubmit };
+    if (await formDialog(options, h("p", {}, "This ends their suspension."))) await refresh();
+  }
+
+  async function withdrawConsent() {
+    const consent = `withdrawn ${localTime(Date.now()).slice(0, 10)}`;
+    const options = { title: `Has ${nameOf(person)} withdrawn consent?`, submit: "Record it", danger: true };
+    const warning = "No door admits them from now on. Their photos stay until an admin erases them.";
+    if (!(await formDialog({ ...options, onSubmit: () => api.patch(path, { consent }) }, h("p", {}, warning)))) return;
+    fields.consent.value = before.consent = consent;
+    await refresh();
+  }
+
+  async function save() {
+    report("Saved", await api.patch(path, changes(before, fields.read())));
     await reload();
   }
 
-  const suspension = person.suspended
-    ? button("Resume", () => change({ suspended: false }, "Resumed."))
-    : button("Suspend", () => change({ suspended: true }, "Suspended. No door admits them now."));
-  return page(
-    {
-      title: nameOf(person),
-      lead: [standing(api, person), ` Enrolled on ${dateText(person.created_at)}`],
-      back: { href: "#/people", label: "People" },
-      actions: [suspension, isAdmin && button("Erase", () => erase(api, path, person), { class: "danger" })],
-    },
+  draw();
+  const view = page(
+    { title: nameOf(person), lead, back: { href: "#/people", label: "People" }, actions },
     h("div", { class: "columns" },
-      card("Details", form(
-        { submit: "Save", onSubmit: () => change(changes(before, fields.read()), "Saved.") },
-        fields.identity, fields.extras)),
-      card(count(person.photos.length, "photo"),
-        isAdmin
-          ? h("ul", { class: "faces" }, person.photos.map((photo, index) =>
-              storedFace(session, `${path}/images/${photo.id}`, index + 1, person.photos.length > 1)))
-          : h("p", { class: "muted" }, "Only an admin sees stored faces."),
-        row(
-          linkButton("Add photos", `#/enrol/${person.subject_id}`, { symbol: "plus" }),
-          isAdmin && linkButton("Their events", `#/events/${person.subject_id}`, { symbol: "events" })))));
+      card("Details", form({ submit: "Save", onSubmit: save }, fields.identity, fields.extras)),
+      faces));
+  return view;
 }
 
-function storedFace({ api, reload }, path, number, isRemovable) {
+function report(done, { barred }) {
+  if (barred) toast(`${done}. No door admits them now: ${reasonText(barred).toLowerCase()}.`, "bad");
+  else toast(`${done}.`);
+}
+
+/** Without `onRemoved`, the photo can't be removed. */
+function storedFace(api, path, number, onRemoved) {
   const frame = h("div", { class: "thumb" });
   api.get(path).then((face) => fill(frame, picture(face, `Photo ${number}`)), () => fill(frame, "Not loaded"));
   async function remove() {
     const options = { title: `Delete photo ${number}?`, submit: "Delete", danger: true, onSubmit: () => api.delete(path) };
-    if (await formDialog(options, h("p", {}, "The photo, and all that was learnt from it, is erased."))) await reload();
+    if (await formDialog(options, h("p", {}, "The photo, and all that was learnt from it, is erased."))) await onRemoved();
   }
   return h("li", {}, frame,
-    isRemovable && button("", remove, { symbol: "cross", class: "remove", "aria-label": `Delete photo ${number}` }));
+    onRemoved && button("", remove, { symbol: "cross", class: "remove", "aria-label": `Delete photo ${number}` }));
 }
 
 async function erase(api, path, person) {
