@@ -20,6 +20,7 @@ class Face:
     box: Box  # x, y, width, height in the upright source
     landmarks: NDArray[np.float32]  # (5, 2) in the upright source; (0, 2) for a crop or a stored face
     frame: tuple[int, int]  # the upright source's width and height
+    surroundings: tuple[Pixels, ...] = ()  # for telling a person from a picture; never stored
 
     @classmethod
     def whole(cls, chip: Pixels, frame: tuple[int, int]) -> Self:

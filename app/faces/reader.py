@@ -9,6 +9,7 @@ from PIL import Image
 from app.faces.alignment import CHIP, chip_transform
 from app.faces.detector import load_detector
 from app.faces.face import Face
+from app.faces.liveness import surroundings
 from app.faces.photo import Photo
 from app.faces.quality import check_quality
 from app.faces.search import Search
@@ -56,7 +57,8 @@ def _largest_face(photo: Photo, search: Search) -> Face:
     if found is None:
         raise Problem(422, "no_face", "No face was found. Face the camera, close enough and in good light.")
     chip = photo.view(chip_transform(found.landmarks), (CHIP, CHIP))
-    return Face(chip, found.box, found.landmarks.astype(np.float32), photo.size)
+    around = surroundings(photo.pixels, found.box, photo.size)
+    return Face(chip, found.box, found.landmarks.astype(np.float32), photo.size, around)
 
 
 def _crop(photo: Photo) -> Face:

@@ -58,7 +58,23 @@ SFACE = Source(
     "models/face_recognition_sface/face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
-SOURCES = (YUNET, RESNET)
+_MINIVISION = (
+    "https://github.com/minivision-ai/Silent-Face-Anti-Spoofing/raw/"
+    "b6d5f04ad78778917853b25c778acef6d5626d15/resources/anti_spoof_models/"
+)
+MINIFASNET_CLOSE = Source(
+    "2.7_80x80_MiniFASNetV2.pth",
+    "picture check",
+    _MINIVISION + "2.7_80x80_MiniFASNetV2.pth",
+    "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
+)
+MINIFASNET_WIDE = Source(
+    "4_0_0_80x80_MiniFASNetV1SE.pth",
+    "picture check",
+    _MINIVISION + "4_0_0_80x80_MiniFASNetV1SE.pth",
+    "84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
+)
+SOURCES = (YUNET, RESNET, MINIFASNET_CLOSE, MINIFASNET_WIDE)
 
 
 class Weights:
