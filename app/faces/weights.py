@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import httpx
+from socksio import SOCKSError
 
 from app.problems import Problem
 
@@ -122,7 +123,7 @@ class Weights:
                 continue
             try:
                 write_atomically(self._folder / source.name, _download(source))
-            except (httpx.HTTPError, OSError, ValueError) as error:
+            except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, OSError, ValueError) as error:
                 self._failures[source] = f"The download failed ({error}). "
                 if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
                     return  # offline: don't wait again for each file

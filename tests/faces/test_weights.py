@@ -1,7 +1,10 @@
 """Fetching weights, against a local server."""
 
 import bz2
+import gc
 import hashlib
+import os
+import socketserver
 import threading
 from dataclasses import replace
 from functools import partial
@@ -87,3 +90,39 @@ def test_the_command_fails_on_altered_and_missing_files(tmp_path):
     assert result.exit_code == 1
     assert "face detector: not the maker's file" in result.output
     assert "face embedding: missing" in result.output
+
+
+class SocksProxy(socketserver.StreamRequestHandler):
+    """RFC 1928 with no password. It answers the HTTP request itself."""
+
+    def handle(self):
+        for reply in self.server.replies:
+            self.request.recv(4096)
+            self.wfile.write(reply)
+
+
+@pytest.fixture
+def proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socketserver.TCPServer(("127.0.0.1", 0), SocksProxy) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_weights_come_through_a_socks_proxy(source, proxy, tmp_path, monkeypatch):
+    proxy.replies = [b"\5\0", b"\5\0\0\1" + bytes(6), b"HTTP/1.0 200 OK\r\n\r\n" + CONTENT]
+    monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+    assert fetched(tmp_path, source("gone"))[0].path.read_bytes() == CONTENT
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # httpcore leaves its socket
+@pytest.mark.parametrize(
+    "address", ["socks5://127.0.0.1:{}", "socks4://127.0.0.1:{}", "http://127.0.0.1:{}x"]
+)
+def test_a_proxy_that_does_not_work_is_only_a_failed_download(source, proxy, tmp_path, monkeypatch, address):
+    proxy.replies = [b"HTTP/1.0 400 Bad Request\r\n\r\n"]
+    monkeypatch.setenv("ALL_PROXY", address.format(proxy.server_address[1]))
+    assert "The download failed" in fetched(tmp_path, source("net"))[0].advice
+    gc.collect()
