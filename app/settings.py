@@ -8,11 +8,12 @@ from zoneinfo import ZoneInfo
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from sqlalchemy import URL, exc, make_url
+from sqlalchemy import URL, exc
 
 from app.faces import Input
 from app.problems import Problem
 from app.recognition import Tuning
+from app.store.postgres import parse_url
 
 PREFIX = "RDLRR_"
 
@@ -85,7 +86,7 @@ class Settings(BaseSettings):
 def _database(text: SecretStr) -> URL:
     advice = ValueError("write postgresql://user:password@host/database or sqlite:///path")
     try:
-        url = make_url(text.get_secret_value())
+        url = parse_url(text.get_secret_value())
     except (exc.ArgumentError, ValueError):
         raise advice from None
     backend = url.get_backend_name()

@@ -17,7 +17,9 @@ log = structlog.get_logger(__name__)
 
 
 def unavailable() -> Problem:
-    detail = "The database is not answering. Try again; if it lasts, check the database and its disk."
+    detail = (
+        "The database is not answering, or takes no writes. Try again; if it lasts, check it and its disk."
+    )
     return Problem(503, "database_unavailable", detail, retry_after=1)
 
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
@@ -32,8 +33,9 @@ class SQLite(Database):
         if not path.exists():
             path.touch(mode=0o600)
         self._path = path
-        # SQLite's own waiting is a sleep and a retry; threads hand this over at once.
+        # Waiting for a file is a sleep and a retry; threads hand this over at once.
         self._writer = threading.Lock()
+        self._writing_process = self._lock_file("write")
         self.engine = create_engine(
             URL.create("sqlite", database=str(path)),
             isolation_level="AUTOCOMMIT",
@@ -59,10 +61,9 @@ class SQLite(Database):
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
-        lock = FileLock(f"{self._path}.{name}.lock", mode=0o600)
         with ExitStack() as stack:
             try:
-                stack.enter_context(lock.acquire(blocking=wait, poll_interval=0.002))
+                stack.enter_context(self._lock_file(name).acquire(blocking=wait))
             except Timeout:
                 held = False
             else:
@@ -94,12 +95,24 @@ class SQLite(Database):
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
+        """One connection of all threads and processes commits or checkpoints.
+
+        SQLite lets a checkpoint run beside a commit, and before 3.51.3 that can corrupt the database:
+        https://sqlite.org/wal.html#walresetbug
+        """
+        deadline = time.monotonic() + PATIENCE_SECONDS
         if not self._writer.acquire(timeout=PATIENCE_SECONDS):
             raise unavailable()
         try:
-            yield
+            with self._writing_process.acquire(timeout=max(0, deadline - time.monotonic())):
+                yield
+        except Timeout:
+            raise unavailable() from None
         finally:
             self._writer.release()
+
+    def _lock_file(self, name: str) -> FileLock:
+        return FileLock(f"{self._path}.{name}.lock", mode=0o600, poll_interval=0.002)
 
     def _is_full(self, error: exc.DBAPIError) -> bool:
         return getattr(error.orig, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")

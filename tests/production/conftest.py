@@ -51,6 +51,9 @@ class Cluster:
     def crash(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
 
+    def promote(self):
+        self._run("pg_ctl", "promote")
+
     @property
     def pid(self):
         return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])

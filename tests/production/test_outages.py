@@ -5,9 +5,10 @@ import signal
 import psycopg
 import pytest
 
+from app.scratch import free_port
 from bench.endurance.people import made_up
 from tests.support.command_line import run_rdlrr
-from tests.support.server import Api, refusal, running_server
+from tests.support.server import Api, eventually, refusal, running_server
 
 KEY = "one-admin-key-for-all-replicas"
 
@@ -109,3 +110,38 @@ def test_a_backup_to_a_full_disk_leaves_the_older_one(disk, tmp_path):
     assert "Traceback" not in failed.stderr
     assert archive.read_bytes() == older
     assert {path.name for path in disk.folder.iterdir()} == {"archive", "ballast"}
+
+
+def test_a_standby_is_unavailable_and_the_next_host_takes_over(cluster):
+    standby = cluster.folder / "data" / "standby.signal"
+    several = cluster.url.replace("@", f"@127.0.0.1:{free_port()},")
+    with serve(several) as server, Api(server.url, KEY) as admin:
+        admin.enroll("ada", made_up(0), wait=True)
+        cluster.crash()
+        standby.touch()
+        cluster.start()
+        for answer in (admin.get("/readyz"), admin.identify(made_up(0)[0])):
+            assert refusal(answer) == (503, "database_unavailable")
+        cluster.promote()
+        assert admin.get("/readyz").status_code == 200
+        assert subject_in(admin, 0) == "ada"
+
+
+@pytest.mark.parametrize("path", ["/readyz", "/keys"])
+def test_a_database_that_stops_taking_writes_on_open_connections_is_unavailable(cluster, path):
+    def read_only(state):
+        operator.execute(f"ALTER SYSTEM SET default_transaction_read_only = {state}")
+        operator.execute("SELECT pg_reload_conf()")
+        eventually(lambda: operator.execute("SHOW transaction_read_only").fetchone() == (state,))
+
+    with (
+        serve(cluster.url) as server,
+        Api(server.url, KEY) as admin,
+        psycopg.connect(cluster.url, autocommit=True, client_encoding="utf8") as operator,
+    ):
+        read_only("on")
+        new_key = {"name": "desk", "role": "enroller"}
+        answer = admin.get(path) if path == "/readyz" else admin.post(path, json=new_key)
+        assert refusal(answer) == (503, "database_unavailable")
+        read_only("off")
+        assert admin.post("/keys", json=new_key).status_code == 201

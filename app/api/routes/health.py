@@ -2,6 +2,7 @@
 
 from fastapi import Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from sqlalchemy import false
 
 from app import metrics
 from app.api.guard import Call, allow, guarded_router
@@ -9,6 +10,9 @@ from app.gallery.inspection import progress
 from app.problems import Problem
 from app.store import revisions
 from app.store.tables import now
+
+# A standby refuses this, though it locks no row.
+TAKES_WRITES = revisions.HEAD.where(false()).with_for_update()
 
 router = guarded_router("health")
 
@@ -24,7 +28,7 @@ async def alive() -> dict[str, str]:
 async def ready(call: Call) -> dict[str, str]:
     """200 when this replica can answer, even from an empty gallery."""
     site, gallery = call.site, call.site.gallery
-    await site.look_up(lambda: site.database.first(revisions.HEAD))
+    await site.look_up(lambda: site.database.first(TAKES_WRITES))
     await site.lanes["records"].run(gallery.live.latest)
     if gallery.input == "photos" and gallery.reader.detector_name is None:
         raise Problem(503, "no_detector", "The server has no face detector. GET /model says what to do.")
