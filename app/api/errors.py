@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
+from app.api.limits import overloaded
 from app.problems import Problem
 from app.store.database import disk_full
 
@@ -43,6 +44,9 @@ def as_problem(error: Exception, request_id: str) -> Problem:
             return Problem(status, _FRAMEWORK_CODES.get(status, "invalid_request"), detail)
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):
             return disk_full()
+        case OSError(errno=errno.EMFILE | errno.ENFILE):
+            log.warning("out of file handles", request_id=request_id)
+            return overloaded()
     log.error("request failed", request_id=request_id, exc_info=error)
     return Problem(500, "internal_error", f"The server failed. Its log has the cause under {request_id}.")
 

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Coroutine
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any
@@ -14,6 +15,7 @@ from starlette.types import Message, Receive
 
 from app.access.keys import Caller, Role, authenticate
 from app.api.site import Site
+from app.api.uploads import any_large_photo, most_files
 from app.problems import Problem
 
 JSON_BYTES = 64 * 1024
@@ -26,6 +28,7 @@ class Call(Request):
     """A request as endpoints get it. Those that allow no roles are open to all, and have no `caller`."""
 
     caller: Caller
+    turn: AsyncExitStack  # of a large photo; an endpoint that goes on to wait closes it first
 
     @property
     def site(self) -> Site:
@@ -63,7 +66,16 @@ def allow(
         async def on_lane(call: Call, **arguments: Any) -> Any:
             return await call.site.lanes[str(lane)].run(endpoint, call, **arguments)
 
-        guarded = endpoint if inspect.iscoroutinefunction(endpoint) else on_lane
+        run = endpoint if inspect.iscoroutinefunction(endpoint) else on_lane
+
+        @wraps(endpoint)
+        async def in_turn(call: Call, **arguments: Any) -> Any:
+            async with AsyncExitStack() as call.turn:
+                if any_large_photo(arguments.values()):
+                    await call.turn.enter_async_context(call.site.lanes[str(lane)].large_photos.borrow())
+                return await run(call, **arguments)
+
+        guarded = in_turn if max_bytes > JSON_BYTES else run
         vars(guarded)["policy"] = Policy(roles, lane, max_bytes)
         return guarded
 
@@ -76,17 +88,22 @@ class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         policy: Policy = vars(self.endpoint)["policy"]
+        max_files = self.form_limits.get("max_files", 1)
 
         async def guarded(request: Request) -> Response:
             call = Call(request.scope, _limited(request.receive, policy.max_bytes))
             if policy.roles:
                 await _admit(call, policy.roles)
-            if int(call.headers.get("content-length", 0)) > policy.max_bytes:
+            length = int(call.headers.get("content-length", policy.max_bytes))
+            if length > policy.max_bytes:
                 raise _too_large(policy.max_bytes)
             if policy.lane:
                 call.site.lanes[policy.lane].require_room()
             try:
-                return await handle(call)
+                if (files := most_files(length, max_files)) <= 1:
+                    return await handle(call)
+                async with call.site.lanes[str(policy.lane)].files.borrow(files):
+                    return await handle(call)
             except HTTPException as error:  # FastAPI reports whatever stops its reading as a bad body
                 if isinstance(error.__cause__, Problem | OSError):
                     raise error.__cause__ from None
@@ -96,7 +113,7 @@ class GuardedRoute(APIRoute):
 
 
 def guarded_router(tag: str) -> APIRouter:
-    return APIRouter(route_class=GuardedRoute, tags=[tag])
+    return APIRouter(route_class=GuardedRoute, tags=[tag], form_limits={"max_files": 1})
 
 
 async def _admit(call: Call, roles: tuple[Role, ...]) -> None:

@@ -1,11 +1,12 @@
-"""What keeps a busy or pestered server answering. Both classes belong to the event loop's thread."""
+"""What keeps a busy or pestered server answering. These classes belong to the event loop's thread."""
 
 import asyncio
 import math
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import ParamSpec, TypeVar
 
@@ -15,6 +16,34 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MAX_BUCKETS = 10_000
+MAX_FILES = 300
+
+
+def overloaded() -> Problem:
+    return Problem(503, "overloaded", "The server is too busy. Try again shortly.", retry_after=1)
+
+
+class Budget:
+    """Units that requests borrow, in their order of arrival. Those beyond a short queue are refused."""
+
+    def __init__(self, units: int, queue: int) -> None:
+        self._units = asyncio.Semaphore(units)
+        self._first_in_line = asyncio.Lock()
+        self._room = queue
+
+    @asynccontextmanager
+    async def borrow(self, units: int = 1) -> AsyncIterator[None]:
+        if self._room <= 0 and self._units.locked():
+            raise overloaded()
+        async with AsyncExitStack() as borrowed:
+            self._room -= 1
+            try:
+                async with self._first_in_line:
+                    for _ in range(units):
+                        await borrowed.enter_async_context(self._units)
+            finally:
+                self._room += 1
+            yield
 
 
 class Lane:
@@ -23,10 +52,13 @@ class Lane:
     def __init__(self, name: str, threads: int, queue: int) -> None:
         self._executor = ThreadPoolExecutor(threads, name)
         self._room = threads + queue
+        # Large photos wait their turn on disk, and leave most of the threads to the others.
+        self.large_photos = Budget(max(1, threads // 4), queue)
+        self.files = Budget(MAX_FILES, queue)
 
     def require_room(self) -> None:
         if self._room <= 0:
-            raise Problem(503, "overloaded", "The server is too busy. Try again shortly.", retry_after=1)
+            raise overloaded()
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         self.require_room()

@@ -1,8 +1,10 @@
 """An uploaded file as upright RGB pixels, decoded no more finely than is asked for."""
 
 import io
+import threading
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from typing import IO
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -12,6 +14,12 @@ from app.problems import Problem
 
 MAX_PHOTO_BYTES = 40 * 2**20
 MAX_PIXELS = 65_000_000  # a phone's "64 megapixels" are 9248 × 6936, a little more
+# A photo past either of these is large: it takes many times the work of a door's frame.
+LARGE_BYTES = 4 * 2**20
+LARGE_PIXELS = 2**22
+HEADER_BYTES = 2**17
+# A photo past this is huge: only one is decoded at a time, and it is kept at half its width.
+HUGE_PIXELS = 2**24
 # A JPEG decodes quickly at a half, a quarter or an eighth. This size serves most faces, so once is enough.
 FIRST_DECODE_SIDE = 640
 
@@ -29,6 +37,8 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 
+_decoding_huge = threading.Lock()
+
 with suppress(ImportError):
     import pillow_heif
 
@@ -37,6 +47,17 @@ with suppress(ImportError):
 
 # Pillow warns of odd metadata, which is harmless, and of huge images, which MAX_PIXELS refuses.
 warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+def is_large(file: IO[bytes]) -> bool:
+    """Told quickly, from the file's length and first bytes. One that they don't tell of counts as large."""
+    head, length = file.read(HEADER_BYTES), file.seek(0, io.SEEK_END)
+    file.seek(0)
+    try:
+        with Image.open(io.BytesIO(head), formats=_FORMATS) as image:
+            return length > LARGE_BYTES or image.width * image.height > LARGE_PIXELS
+    except Exception:  # Photo will say what is wrong, if anything is
+        return length > HEADER_BYTES
 
 
 class Photo:
@@ -48,7 +69,7 @@ class Photo:
 
     def view(self, transform: Transform, size: tuple[int, int]) -> Pixels:
         """The photo under a similarity from its upright, full-size coordinates."""
-        side_needed = min(scale_of(transform), 1) * max(self.size)
+        side_needed = min(scale_of(transform), 0.5 if _is_huge(self.size) else 1) * max(self.size)
         if side_needed > 1.1 * max(self.pixels.shape[:2]):
             self._decode(side_needed)
         rows, columns = self.pixels.shape[:2]
@@ -56,16 +77,19 @@ class Photo:
 
     def _decode(self, side: float) -> None:
         try:
-            with _open(self._data) as image:
-                width, height = image.size
-                share = side / max(width, height)
+            image = _open(self._data)
+            width, height = image.size
+            share = side / max(width, height)
+            with _decoding_huge if _is_huge(image.size) else nullcontext():
                 image.draft(None, (max(1, int(width * share)), max(1, int(height * share))))
                 image.load()
                 orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+                if _is_huge(image.size):
+                    image = _halved(image)
                 self.pixels = _rgb(
                     image.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else image
                 )
-                self.size = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
+            self.size = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
         except (Problem, MemoryError):
             raise
         except Image.DecompressionBombError as error:
@@ -86,6 +110,17 @@ def _open(data: bytes) -> Image.Image:
     if image.width * image.height > MAX_PIXELS:
         raise _too_many_pixels()
     return image
+
+
+def _is_huge(size: tuple[int, int]) -> bool:
+    return size[0] * size[1] > HUGE_PIXELS
+
+
+def _halved(image: Image.Image) -> Image.Image:
+    if image.mode in ("L", "RGB"):
+        return image.reduce(2)
+    # To average the other modes, Pillow would first make a second copy at full size.
+    return image.resize(((image.width + 1) // 2, (image.height + 1) // 2), Image.Resampling.NEAREST)
 
 
 def _rgb(image: Image.Image) -> Pixels:

@@ -1,5 +1,6 @@
 """However a photo was saved, it gives the same face or a refusal that names the cause."""
 
+import io
 import struct
 import zlib
 
@@ -80,6 +81,28 @@ def test_a_48_megapixel_phone_photo(reader, scene):
     face = reader.portrait(encoded(stored, "JPEG", exif=exif))
     assert face.frame == (640 * 14, 423 * 14)
     assert_same_face(face, reader.probe(encoded(scene)), scale=14)
+
+
+def test_a_phones_64_megapixels_are_accepted():
+    assert Photo(encoded(Image.new("L", (9248, 6936)), "JPEG")).size == (9248, 6936)
+
+
+@pytest.mark.parametrize("kind", SAVERS)
+def test_a_huge_photo_is_kept_at_half_its_width_and_gives_the_same_face(reader, scene, kind, monkeypatch):
+    expected = reader.probe(encoded(scene))
+    data = SAVERS[kind](scene.resize((scene.width * 2, scene.height * 2), Image.Resampling.NEAREST))
+    monkeypatch.setattr(photo, "HUGE_PIXELS", 2 * scene.width * scene.height)
+    assert Photo(data).pixels.shape[:2] == (scene.height, scene.width)
+    assert_same_face(reader.probe(data), expected, scale=2)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_large_photo_is_told_before_it_is_decoded(format, monkeypatch):
+    file = io.BytesIO(encoded(NOISE, format))
+    assert not photo.is_large(file)
+    monkeypatch.setattr(photo, "LARGE_PIXELS", NOISE.width * NOISE.height - 1)
+    assert photo.is_large(file)
+    assert file.tell() == 0
 
 
 def test_heic_is_read_with_its_extra(reader, scene):

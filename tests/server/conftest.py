@@ -11,6 +11,7 @@ import structlog.testing
 import uvicorn
 
 from app.access.keys import ensure_admin
+from app.api.connections import TimedProtocol
 from app.api.site import Site
 from app.gallery import trainer
 from app.gallery.rebuild import adopt
@@ -108,7 +109,9 @@ def ada(admin, people):
 
 @contextmanager
 def _serving(app):
-    server = uvicorn.Server(uvicorn.Config(app, ws="none", log_config=None, access_log=False))
+    server = uvicorn.Server(
+        uvicorn.Config(app, http=TimedProtocol, ws="none", log_config=None, access_log=False)
+    )
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

@@ -1,9 +1,11 @@
+import io
 import socket
 import threading
 from base64 import urlsafe_b64encode
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import httpx
+from PIL import Image
 
 from app.api import guard
 from app.gallery.gallery import Gallery
@@ -64,6 +66,24 @@ def test_work_beyond_the_queue_is_refused_at_once(start, people, monkeypatch):
         assert [answer.result().status_code for answer in answers] == [200, 200]
     assert refusal(shed) == (503, "overloaded")
     assert shed.headers["retry-after"] == "1"
+
+
+@on_sqlite_only
+def test_large_photos_queue_apart_and_leave_a_thread_to_the_others(start, people, monkeypatch):
+    admin, go, find_face = start(threads=2, queue=1).admin, threading.Event(), Gallery.find_face
+    Image.new("L", (3000, 2000)).save(file := io.BytesIO(), "PNG")
+    large = file.getvalue()
+
+    def find_slowly(gallery, photo):
+        return (photo != large or go.wait(30)) and find_face(gallery, photo)
+
+    monkeypatch.setattr(Gallery, "find_face", find_slowly)
+    with ThreadPoolExecutor(3) as pool:
+        answers = as_completed([pool.submit(admin.identify, large) for _ in range(3)])
+        assert refusal(next(answers).result()) == (503, "overloaded")
+        assert admin.identify(people[0][0]).status_code == 200
+        go.set()
+        assert [answer.result().status_code for answer in answers] == [200, 200]
 
 
 def test_32_clients_queue_and_succeed_while_people_are_enrolled(admin, ada, people):

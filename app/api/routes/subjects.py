@@ -105,6 +105,7 @@ async def enroll(
     done = await call.site.lanes["enrol"].run(
         enrol, call.site.gallery, call.caller, _authority(call), who, files, details, force=force
     )
+    await call.turn.aclose()
     return Enrolled(
         subject=done.person.subject,
         subject_id=done.person.id,

@@ -1,0 +1,19 @@
+"""What an upload will cost, told before that cost is paid."""
+
+from collections.abc import Iterable
+
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartParser
+
+from app.faces.photo import is_large
+
+
+def most_files(length: int, max_files: int) -> int:
+    """How many temporary files a body of this length can fill. Until one is full, it is kept in memory."""
+    return min(max_files, length // MultiPartParser.spool_max_size)
+
+
+def any_large_photo(arguments: Iterable[object]) -> bool:
+    """Among an endpoint's arguments, which are values or lists of them."""
+    values = (value for given in arguments for value in (given if isinstance(given, list) else [given]))
+    return any(is_large(value.file) for value in values if isinstance(value, UploadFile))
