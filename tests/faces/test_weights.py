@@ -16,7 +16,7 @@ from click.testing import CliRunner
 from app.commands.models import command
 from app.faces import Weights, load_embedder
 from app.faces.detector import load_detector
-from app.faces.weights import RESNET, YUNET, Source
+from app.faces.weights import RESNET, SOURCES, YUNET, Source
 from app.scratch import free_port
 from tests.faces.helpers import refusal
 
@@ -78,10 +78,13 @@ def test_a_damaged_file_is_named(tmp_path, file, load):
     assert f"{file.name} is damaged" in refusal(load, Weights(tmp_path, tmp_path)).detail
 
 
-def test_the_command_lists_the_makers_files(model_dir):
-    result = CliRunner().invoke(command, env={"RDLRR_MODEL_DIR": str(model_dir)})
+def test_the_command_lists_the_makers_files(shared, model_dir, tmp_path):
+    for source in SOURCES:
+        folder = model_dir if (model_dir / source.name).exists() else shared / "models"
+        (tmp_path / source.name).symlink_to(folder / source.name)
+    result = CliRunner().invoke(command, env={"RDLRR_MODEL_DIR": str(tmp_path)})
     assert result.exit_code == 0
-    assert str(model_dir / RESNET.name) in result.output
+    assert all(str(tmp_path / source.name) in result.output for source in SOURCES)
 
 
 def test_the_command_fails_on_altered_and_missing_files(tmp_path):
