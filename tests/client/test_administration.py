@@ -94,6 +94,15 @@ def test_a_reception_key_enrols_until_it_is_revoked(rdlrr, people):
     assert "reception" in rdlrr("keys")
     rdlrr("keys", "revoke", "reception")
     rdlrr("subjects", key=key, exit_code=1)
+    assert "key reception; role: enroller > -" in rdlrr("audit", "--action", "revoke_key")
+
+
+def test_a_viewer_is_told_that_a_lock_failed(rdlrr):
+    with stub_http(lambda exchange: exchange.reply(401, b"")) as relay:
+        rdlrr("doors", "add", "Gate", "--relay", relay)
+        rdlrr("doors", "open", "Gate", exit_code=1)
+    key = rdlrr("keys", "create", "guard", "--role", "viewer").strip()
+    assert "granted, lock failed" in rdlrr("audit", "--door", "Gate", "--action", "open_door", key=key)
 
 
 @pytest.mark.usefixtures("ada")

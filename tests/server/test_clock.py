@@ -1,14 +1,16 @@
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import select
+from alembic import command
+from sqlalchemy import insert, select
 
 from app.access.doors import withdraw_lapsed_codes
 from app.access.keys import authenticate, ensure_admin, issue, revoke_expired
 from app.access.retention import forget_old_events
 from app.store import audit, clock, revisions, tables
 from app.store.audit import Actor
-from app.store.setup import migrate, open_database
+from app.store.setup import _config, migrate, open_database
 from tests.support.server import eventually, refusal
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
@@ -75,6 +77,27 @@ def test_after_a_long_stop_events_go_as_the_site_runs_on(live):
 
 def test_a_site_that_began_in_1970_deletes_on_time_once_its_clock_is_set(live):
     assert live([-20_000, *range(15)]) == [*range(5, 15)]
+
+
+def test_an_upgrade_with_a_wrong_clock_keeps_the_log_and_tells_old_grants_what_the_lock_did(
+    settings, set_clock
+):
+    events = [("open_door", "granted", "a"), ("lock", "failed", "a"), ("attempt", "granted", "b")]
+    with closing(open_database(settings.database)) as database:
+        with database.write() as connection:
+            command.upgrade(_config(connection=connection), "0001")
+            for action, outcome, request in events:
+                connection.execute(
+                    insert(tables.audit).values(action=action, outcome=outcome, request_id=request)
+                )
+        set_clock(400 * DAY)
+        migrate(database)
+        forget_old_events(database, 365 * DAY)
+        with database.connect() as connection:
+            kept = connection.execute(
+                select(*tables.audit.c["action", "lock"]).order_by(tables.audit.c.id)
+            ).all()
+    assert kept == [("open_door", "failed"), ("lock", None), ("attempt", None), ("clock_jump", None)]
 
 
 def test_a_jump_is_an_event(start, server, set_clock):
