@@ -40,5 +40,5 @@ def _between(before: Record | None, fields: Mapping[str, Any], kept: Callable[[s
     return {
         name: to_jsonable_python({"old": kept(name, old), "new": kept(name, new)})
         for name, (old, new) in pairs.items()
-        if old != new
+        if old != new and (before or new != [])
     }

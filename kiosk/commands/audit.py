@@ -77,6 +77,8 @@ def _row(event: Event) -> list[object]:
         f"{name}: {as_text(change['old'])} > {as_text(change['new'])}"
         for name, change in (event["changes"] or {}).items()
     )
+    # An update's reason only lists the fields again.
+    reason = None if changes and event["action"].startswith("update_") else event["reason"]
     if event["target_name"]:
         changes = f"key {event['target_name']}; {changes}".removesuffix("; ")
     return [
@@ -86,7 +88,7 @@ def _row(event: Event) -> list[object]:
         event["subject"],
         event["door_name"],
         event["key_name"],
-        event["reason"],
+        reason,
         event["score"],
         changes,
     ]

@@ -12,7 +12,7 @@ import { offerPairing } from "./pairing.js";
 const ONLINE_SECONDS = 90; // a kiosk's heartbeats are up to a minute apart
 
 export function isOnline(api, door) {
-  return door.last_heartbeat !== null && api.secondsSince(door.last_heartbeat) < ONLINE_SECONDS;
+  return door.last_heartbeat !== null && Math.abs(api.secondsSince(door.last_heartbeat)) < ONLINE_SECONDS;
 }
 
 export function doorCard(session, door) {
