@@ -16,6 +16,7 @@ from app.recognition import Tuning
 from app.store.postgres import parse_url
 
 PREFIX = "RDLRR_"
+MIN_KEY_LENGTH = 20  # wrong keys never hold up a right one, so only length stops guessing
 
 
 class Settings(BaseSettings):
@@ -76,10 +77,14 @@ class Settings(BaseSettings):
 
     @field_validator("admin_key")
     @classmethod
-    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+    def _is_long_and_fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
         text = key and key.get_secret_value().strip()
         if text is not None and not (text and text.isascii() and text.isprintable()):
             raise ValueError("use printable ASCII characters only")
+        if text and len(text) < MIN_KEY_LENGTH:
+            raise ValueError(
+                f"use {MIN_KEY_LENGTH} or more random characters, as from `openssl rand -hex 20`"
+            )
         return SecretStr(text) if text else None
 
 

@@ -11,13 +11,13 @@ import structlog
 from sqlalchemy import Connection
 
 from app.problems import Problem
+from app.settings import MIN_KEY_LENGTH
 from app.store import audit, changes, clock, doors, keys
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record, now
 
 Role = Literal["admin", "enroller", "viewer", "kiosk"]
-MIN_KEY_LENGTH = 20
 PRINTED_KEY_LIFETIME = timedelta(hours=1)
 
 log = structlog.get_logger(__name__)

@@ -52,7 +52,8 @@ def test_the_first_start_shows_a_key_once_and_logs_name_nobody(tmp_path, people)
         ("RDLRR_STRANGER_RATE", "0.5"),
         ("RDLRR_TIME_ZONE", "Mars/Olympus"),
         ("RDLRR_DATABASE_URL", "mysql://user:hunter2@host/db"),
-        ("RDLRR_ADMIN_KEY", "hunter2é"),
+        ("RDLRR_ADMIN_KEY", "hunter2é" * 3),
+        ("RDLRR_ADMIN_KEY", "hunter2".ljust(19, "x")),
     ],
 )
 def test_a_mistaken_setting_is_named_and_a_secret_is_not_echoed(name, value, monkeypatch):

@@ -17,6 +17,8 @@ VIEWER = {
         "metrics",
         "audit",
         "audit.csv",
+        "subjects",
+        "subjects/{}",
         "doors",
         "doors/{}",
         "keys",

@@ -116,7 +116,7 @@ async def enroll(
 
 
 @router.get("/subjects", response_model=Page[Subject])
-@allow("admin", "enroller")
+@allow("admin", "enroller", "viewer")
 def list_subjects(
     call: Call,
     limit: Limit = 100,
@@ -130,7 +130,7 @@ def list_subjects(
 
 
 @router.get("/subjects/{subject_id}", response_model=SubjectWithPhotos)
-@allow("admin", "enroller")
+@allow("admin", "enroller", "viewer")
 def show_subject(call: Call, subject_id: UUID) -> Any:
     with call.site.database.read() as connection:
         return {**_shown(subjects.get(connection, subject_id)), "photos": photos.of(connection, subject_id)}
