@@ -18,7 +18,8 @@ COLUMNS = {
     "expiry": "(expires|expiry|expiration)(at|on|date)?|valid(until|to)|enddate|(contract|employment|access)"
     "(ends?|expiry)(date)?|endofcontract|(leaving|termination|exit)date|dateof(leaving|termination)|dateleft"
     "|last(working)?day",
-    "consent": "(biometrics?|face|(face|facial)recognition)?consent(ed|given|signed|date|record|status)?",
+    "consent": "(biometrics?|face|(face|facial)recognition)?consent(ed|given|record|signed|status)?",
+    "consent date": "(biometrics?|face)consentdate|dateofconsent",
     "status": "(employment|employee|staff)status|(is)?active",
     "groups": "(access)?groups?",
 }
@@ -31,10 +32,10 @@ _HARMLESS = (
     "|office|location|site|desk|address|postcode|city|country|dateofbirth|birth(date|day)|dob|gender|sex"
     "|(middle|preferred|nick)names?|initials"
 )
-_REPEATABLE = ("start", "expiry", "consent", "status", "groups", IGNORED)
+_REPEATABLE = ("start", "expiry", "status", "groups", IGNORED)
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _HINT = re.compile(
-    r"optional|required|date|work|home|y(es)? ?/ ?no?|true ?/ ?false|[dmy/. -]+", re.IGNORECASE
+    r"optional|required|date|work|home|mobile|y(es)? ?/ ?no?|true ?/ ?false|[dmy/. -]+", re.IGNORECASE
 )
 
 
@@ -60,4 +61,4 @@ def read_columns(path: Path, encoding: str | None, chosen: Mapping[str, str]) ->
 def _is_qualified(title: str, column: str) -> bool:
     """Whether words in brackets may turn the title round, as in 'Consent (withdrawn)'."""
     remarks = _BRACKETS.findall(title)
-    return column in ("consent", "status", IGNORED) and not all(map(_HINT.fullmatch, remarks))
+    return column in ("consent", "consent date", "status", IGNORED) and not all(map(_HINT.fullmatch, remarks))

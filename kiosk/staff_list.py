@@ -17,7 +17,7 @@ from kiosk.enrolment import Person, PhotoSource
 from kiosk.errors import BadInput
 from kiosk.files import is_photo, listing, read_photo
 from kiosk.names import folded, several
-from kiosk.sheet import Row
+from kiosk.sheet import Row, Sheet
 from kiosk.staff_columns import IGNORED, read_columns
 
 BLANK = "blank"  # how the user names an empty cell
@@ -31,12 +31,20 @@ _INACTIVE = re.compile(
 
 @dataclass(frozen=True)
 class Question:
-    """A column whose every cell must be plainly for the person or against them."""
+    """What a list must answer plainly, for the person or against them, if it has a column for it."""
 
-    column: str
+    columns: tuple[str, ...]  # the first that the list has must be filled in
     answers: Mapping[str, Callable[[str], object]]  # each meaning, and the test for it
 
-    def meaning(self, row: Row, cell: str, meanings: Mapping[str, str]) -> str:
+    def read(self, sheet: Sheet, rows: list[Row], meanings: Mapping[str, str]) -> dict[str, str]:
+        """Each thing that one person's rows say, and what it means."""
+        columns = list(filter(sheet.has, self.columns))
+        cells = [(row, cell) for column in columns for row in rows for cell in row.every(column)]
+        if columns and not any(row[columns[0]] for row in rows):
+            cells.insert(0, (rows[0], ""))
+        return {_one_line(cell): self._meaning(row, cell, meanings) for row, cell in cells}
+
+    def _meaning(self, row: Row, cell: str, meanings: Mapping[str, str]) -> str:
         word = consent.plain(cell) or BLANK
         told = [means for text, means in meanings.items() if (consent.plain(text) or BLANK) == word]
         evident = [means for means, test in self.answers.items() if test(word)]
@@ -45,13 +53,13 @@ class Question:
         shown = _one_line(cell) or BLANK
         options = " or ".join(f"--means {f'{shown}={means}'!r}" for means in self.answers)
         raise row.error(
-            f"the {self.column} is {repr(shown) if cell else BLANK}, which is not clearly"
+            f"the {self.columns[0]} is {repr(shown) if cell else BLANK}, which is not clearly"
             f" {' or '.join(self.answers)}. Correct it, or say what it means with {options}."
         )
 
 
-CONSENT = Question("consent", {"yes": consent.is_clear_yes, "no": consent.is_clear_no})
-STATUS = Question("status", {"active": _ACTIVE.fullmatch, "inactive": _INACTIVE.fullmatch})
+CONSENT = Question(("consent", "consent date"), {"yes": consent.is_clear_yes, "no": consent.is_clear_no})
+STATUS = Question(("status",), {"active": _ACTIVE.fullmatch, "inactive": _INACTIVE.fullmatch})
 MEANINGS = (*CONSENT.answers, *STATUS.answers)
 
 
@@ -84,9 +92,9 @@ def read_staff_list(
     people = []
     for rows in rows_by_person.values():
         subject, details = rows[0]["subject"], _agreed_details(rows, date_order)
-        if sheet.has("consent"):
-            details["consent"] = _consent_record(_answers(CONSENT, rows, meanings or {}))
-        is_inactive = sheet.has("status") and "inactive" in _answers(STATUS, rows, meanings or {}).values()
+        if answers := CONSENT.read(sheet, rows, meanings or {}):
+            details["consent"] = _consent_record(answers)
+        is_inactive = "inactive" in STATUS.read(sheet, rows, meanings or {}).values()
         names = [name for row in rows for name in several(row["photo"], ";|\n")]
         photos = [PhotoSource(name, partial(folder.read, name)) for name in dict.fromkeys(names or [subject])]
         people.append(Person(subject, photos, details, is_inactive))
@@ -118,17 +126,11 @@ class PhotoFolder:
         return read_photo(path)
 
 
-def _answers(question: Question, rows: list[Row], meanings: Mapping[str, str]) -> dict[str, str]:
-    """Each thing that a person's rows say in a column, and what it means. A blank counts only if all are."""
-    cells = [(row, cell) for row in rows for cell in row.every(question.column)] or [(rows[0], "")]
-    return {_one_line(cell): question.meaning(row, cell, meanings) for row, cell in cells}
-
-
 def _consent_record(answers: Mapping[str, str]) -> str:
     """As it was written, unless the server, which knows nothing of --means, would read it otherwise."""
     if refusal := [cell for cell, means in answers.items() if means == "no"]:
         return refusal[0] if consent.bars(refusal[0]) else f"no ({refusal[0] or BLANK})"
-    record = ", ".join(answers)
+    record = ", ".join(filter(None, answers))
     return record if record and not consent.bars(record) else "yes"
 
 

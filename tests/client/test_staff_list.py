@@ -163,6 +163,14 @@ def test_the_strictest_of_several_cells_holds(read):
     }
 
 
+def test_another_column_does_not_stand_in_for_a_blank_consent(read):
+    with pytest.raises(BadInput, match="the consent is blank"):
+        read("id,Consent,Consent date\na,,2026-03-02")
+    with pytest.raises(BadInput, match="both 'Consent' and 'Biometric consent'"):
+        read("id,Consent,Biometric consent\na,yes,")
+    assert read("id,Consent date\na,2026-03-02").people[0].details == {"consent": "2026-03-02"}
+
+
 @pytest.mark.parametrize("title", ["Austritt", "Notes", "Consent (withdrawn)", "Marketing consent", ""])
 def test_no_column_that_may_matter_is_passed_over_unasked(read, title):
     rows, name = f"id,E-mail,{title},Unused\na,a@example.org,2020-06-30,", title or "column 3"

@@ -97,3 +97,13 @@ def test_photos_meant_for_one_person_reach_no_other(admin, ada, path, people):
         "subject_not_found",
     )
     assert admin.get("/subjects").json()["items"] == []
+
+
+@pytest.mark.parametrize(
+    ("barring", "reason"), [({"consent": "withdrawn"}, "no_consent"), ({"starts_at": LATER}, "not_started")]
+)
+def test_a_door_holds_to_consent_and_to_the_start(server, admin, path, people, barring, reason):
+    _, kiosk = server.door()
+    admin.patch(path, json=barring).raise_for_status()
+    assert kiosk.attempt(people[0][:3])["outcome"] == "denied"
+    assert server.last_attempt()["reason"] == reason
