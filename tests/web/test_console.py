@@ -147,7 +147,7 @@ def test_an_enroller_signs_in_by_keyboard_sees_less_and_is_put_out_when_revoked(
     page.goto("/console")
     expect(page.get_by_label("Admin or enroller key")).to_be_focused()
     page.keyboard.type("wrong ключ\n")
-    says(page, "unknown or revoked")
+    says(page, "This key is unknown")
     page.keyboard.press("ControlOrMeta+A")
     page.keyboard.type(desk["key"] + "\n")
     expect(page.locator("nav a")).to_have_text(["Home", "People", "Try", "Model"])
