@@ -9,6 +9,7 @@ SERVER_COMMANDS = {
     "demo": "See it work on sample faces.",
     "evaluate": "Measure accuracy on your own photos.",
     "models": "Fetch and check the pretrained weights.",
+    "rebuild": "Make the model again from the stored faces.",
     "restore": "Restore a site from an archive.",
     "secrets": "Make the secrets for Docker Compose.",
     "serve": "Run the server.",

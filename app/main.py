@@ -11,18 +11,17 @@ from app.faces import Weights
 from app.gallery.gallery import Gallery
 from app.logs import configure_logs
 from app.settings import Settings
-from app.store.setup import migrate, open_database
+from app.store.setup import open_database
 from app.web.pages import with_pages
 
 
 def open_gallery(settings: Settings) -> Gallery:
-    database = open_database(settings.database)
-    migrate(database)
+    """It writes nothing: `prepare` does that, once a start can no longer be refused."""
     weights = Weights(settings.model_dir, settings.cache_dir)
     if settings.input == "photos":
         weights.fetch()
     threadpool_limits(1)  # requests run side by side, so threads within one would only contend
-    return Gallery(database, settings.input, weights, settings.tuning)
+    return Gallery(open_database(settings.database), settings.input, weights, settings.tuning)
 
 
 def create_app(settings: Settings, gallery: Gallery) -> FastAPI:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from app.access.keys import revoke
 from app.backup.archive import Archive
+from app.backup.stricter import Kept, of_door
 from app.store import doors, keys, tables
 from app.store.audit import Actor
 
@@ -17,13 +18,14 @@ _PASSING = ("pairing_digest", "pairing_expires_at", "last_heartbeat", "denials",
 @dataclass(frozen=True)
 class Access:
     same_site: bool  # keys are never deleted, so a site shares one with each of its archives
+    kept: list[Kept]  # of doors
     still_revoked: int
     newer_keys: int
     aliases: dict[UUID, UUID]  # this site's ids for the archive's keys
 
 
 def restore_access(connection: Connection, archive: Archive) -> Access:
-    _restore_doors(connection, archive)
+    kept = _restore_doors(connection, archive)
     own = {key.digest: key for key in keys.where(connection)}
     has_configured_key = any(key.from_environment and not key.revoked_at for key in own.values())
     aliases, still_revoked = {}, 0
@@ -40,17 +42,22 @@ def restore_access(connection: Connection, archive: Archive) -> Access:
                 revoke(connection, Actor(), row["id"])
     return Access(
         same_site=any(theirs == ours for theirs, ours in aliases.items()),
+        kept=kept,
         still_revoked=still_revoked,
         newer_keys=sum(not key.revoked_at for key in own.values()),
         aliases=aliases,
     )
 
 
-def _restore_doors(connection: Connection, archive: Archive) -> None:
-    own = set(connection.scalars(select(tables.doors.c.id)))
+def _restore_doors(connection: Connection, archive: Archive) -> list[Kept]:
+    own = {door.id: door._asdict() for door in connection.execute(select(tables.doors))}
+    stricter = []
     for row in archive.rows(tables.doors):
         settings = {name: value for name, value in row.items() if name not in _PASSING}
         if row["id"] in own:
+            settings, kept = of_door(settings, own[row["id"]])
             doors.change(connection, settings.pop("id"), **settings)
+            stricter += [kept] if kept.values else []
         else:
             doors.create(connection, **settings)
+    return stricter

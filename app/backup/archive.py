@@ -2,23 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
 from itertools import islice
 from typing import IO, Any
+from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, create_model
-from sqlalchemy import JSON, Column, Table, TypeDecorator, select
+from pydantic import BaseModel, ConfigDict, Field, create_model
+from sqlalchemy import JSON, Column, ColumnDefault, Table, TypeDecorator, select
 
 from app.backup.encryption import damaged, decrypting, encrypting
+from app.backup.upgrades import FIRST_TABLES, row_upgrade, table_names
 from app.problems import Problem
-from app.store import revisions, tables
+from app.store import photos, revisions, subjects, tables
+from app.store.arrays import is_intact
 from app.store.database import Database
-from app.store.setup import latest_schema
+from app.store.setup import latest_schema, schemas
 
 Row = dict[str, Any]
 
 # In the order in which a restore needs them, with the rows to hold in memory at a time.
+# A new table may go anywhere, but the others keep their order.
 BATCHES = {
     tables.tombstones: 500,
     tables.doors: 500,
@@ -30,7 +35,9 @@ BATCHES = {
     tables.audit: 500,
 }
 END_OF_TABLE = b"\n"
-_JSON = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="constants")
+_JSON = ConfigDict(
+    ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="constants", extra="forbid"
+)
 
 
 class Origin(BaseModel):
@@ -47,6 +54,13 @@ class Manifest(Origin):
     revision: int
     subjects: int
     images: int
+    tables: list[str] = FIRST_TABLES
+
+
+@dataclass(frozen=True)
+class Saved:
+    manifest: Manifest
+    damaged_faces: list[str]  # their owners' labels
 
 
 class Archive:
@@ -56,14 +70,18 @@ class Archive:
         self._stream = stream
         first = self._line()
         origin = Origin.model_validate_json(first)
-        if origin.schema_revision != latest_schema():
-            detail = f"rdlrr {origin.rdlrr} made this archive. Restore it with that version, then upgrade."
+        if origin.schema_revision not in schemas():
+            detail = f"rdlrr {origin.rdlrr} made this archive. Restore it with that version, or a later one."
             raise Problem(422, "other_version", detail)
         self.manifest = Manifest.model_validate_json(first)
 
     def batches(self, table: Table) -> Iterator[list[Row]]:
-        model = _row_model(table)
-        rows = (vars(model.model_validate_json(line)) for line in iter(self._line, END_OF_TABLE))
+        """Its rows as today's schema has them. There are none if the table is newer than the archive."""
+        schema = self.manifest.schema_revision
+        if table.name not in table_names(schema, self.manifest.tables):
+            return
+        model, upgrade = _row_model(table), row_upgrade(schema, table.name)
+        rows = (vars(model.model_validate_json(upgrade(line))) for line in iter(self._line, END_OF_TABLE))
         while batch := list(islice(rows, BATCHES[table])):
             yield batch
 
@@ -83,23 +101,37 @@ def open_archive(file: IO[bytes], passphrase: str) -> Iterator[Archive]:
         yield Archive(stream)
 
 
-def write_archive(database: Database, file: IO[bytes], passphrase: str) -> Manifest:
+def write_archive(database: Database, file: IO[bytes], passphrase: str) -> Saved:
     """One snapshot of the site, which goes on serving meanwhile."""
     with encrypting(file, passphrase) as stream, database.read() as connection:
         manifest = Manifest(
             rdlrr=version("rdlrr-face"),
             schema_revision=latest_schema(),
             taken_at=tables.now(),
+            tables=[table.name for table in BATCHES],
             **revisions.head(connection)._asdict(),
         )
         stream.write(_as_line(manifest))
+        owners: set[UUID] = set()
         for table, batch in BATCHES.items():
             model = _row_model(table)
             query = select(table).order_by(*table.primary_key).execution_options(yield_per=batch)
             with connection.execute(query) as rows:
-                stream.writelines(_as_line(model(**row._asdict())) for row in rows)
+                for row in rows:
+                    stream.write(_as_line(model(**_without_damage(table, row._asdict()))))
+                    if table is tables.photos and photos.is_damaged(row.face, row.checksum):
+                        owners.add(row.subject_id)
             stream.write(END_OF_TABLE)
-    return manifest
+        return Saved(manifest, [person.subject for person in subjects.standing(connection, owners).values()])
+
+
+def _without_damage(table: Table, row: Row) -> Row:
+    """What is damaged but can be made again from the faces is left out."""
+    if table is tables.photos and not is_intact(row["template"]):
+        return row | {"template": photos.NO_TEMPLATE}
+    if table is tables.learnt and not is_intact(row["arrays"]):
+        return row | {"arrays": None}
+    return row
 
 
 def _as_line(model: BaseModel) -> bytes:
@@ -107,8 +139,17 @@ def _as_line(model: BaseModel) -> bytes:
 
 
 def _row_model(table: Table) -> type[BaseModel]:
-    fields = {column.name: _python_type(column) for column in table.columns}
+    fields: dict[str, Any] = {
+        column.name: (_python_type(column), _default(column)) for column in table.columns
+    }
     return create_model(table.name, __config__=_JSON, **fields)
+
+
+def _default(column: Column[Any]) -> Any:
+    """For the rows of an archive that is older than the column."""
+    if isinstance(default := column.default, ColumnDefault):
+        return Field(default_factory=lambda: default.arg(None) if default.is_callable else default.arg)
+    return Field(None) if column.nullable else Field()
 
 
 def _python_type(column: Column[Any]) -> Any:

@@ -7,8 +7,10 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, Table, delete, func, insert, select, update
 
 from app.backup.archive import Archive, Row
+from app.backup.stricter import Kept, of_person
+from app.store.photos import NO_TEMPLATE
 from app.store.revisions import head
-from app.store.shards import change, void
+from app.store.shards import reset
 from app.store.tables import gallery, learnt, photos, shards, subjects
 
 
@@ -18,12 +20,12 @@ class People:
     images: int
     still_erased: int
     photos_still_erased: int  # of people who remain
-    still_suspended: int
+    kept: list[Kept]
     removed: int  # enrolled since, or left with none of the archive's photos
 
 
 def restore_people(connection: Connection, archive: Archive, erased: set[UUID], revision: int) -> People:
-    suspended = {row.id: row.suspended for row in connection.execute(select(subjects))}
+    own = {row.id: row._asdict() for row in connection.execute(select(subjects))}
     for table in (learnt, photos, subjects, shards):
         connection.execute(delete(table))
     # Replicas reload every shard, and trainings under way are thrown away.
@@ -33,19 +35,16 @@ def restore_people(connection: Connection, archive: Archive, erased: set[UUID], 
 
     everybody = archive.rows(subjects)
     shard_of = {row["id"]: row["shard_id"] for row in everybody}
-    remaining = [row for row in everybody if row["id"] not in erased]
-    still_suspended = [row for row in remaining if suspended.get(row["id"]) and not row["suspended"]]
-    for row in still_suspended:
-        row["suspended"] = True
+    remaining, kept = _keep_limits([row for row in everybody if row["id"] not in erased], own)
     _add(connection, subjects, remaining)
 
-    owners_of_erased = _restore_photos(connection, archive, erased)
-    tainted = {shard_of[owner] for owner in owners_of_erased}
+    owners_of_erased, owners_of_damaged = _restore_photos(connection, archive, erased)
+    tainted = {shard_of[owner] for owner in owners_of_erased + owners_of_damaged}
     for batch in archive.batches(learnt):
+        tainted |= {row["shard_id"] for row in batch if row["arrays"] is None}
         _add(connection, learnt, [row for row in batch if row["shard_id"] not in tainted])
     for shard_id in tainted:
-        void(connection, shard_id, revision)
-        change(connection, shard_id, revision)
+        reset(connection, shard_id, revision)
 
     _recount(connection)
     totals, present = head(connection), set(connection.scalars(select(subjects.c.id)))
@@ -54,20 +53,34 @@ def restore_people(connection: Connection, archive: Archive, erased: set[UUID], 
         images=totals.images,
         still_erased=len(everybody) - len(remaining),
         photos_still_erased=sum(owner not in erased for owner in owners_of_erased),
-        still_suspended=len(still_suspended),
-        removed=len(suspended.keys() - present),
+        kept=kept,
+        removed=len(own.keys() - present),
     )
 
 
-def _restore_photos(connection: Connection, archive: Archive, erased: set[UUID]) -> list[UUID]:
-    """The owner of each photo that was left out."""
-    owners = []
+def _keep_limits(archived: list[Row], own: dict[UUID, Row]) -> tuple[list[Row], list[Kept]]:
+    """Somebody who has been enrolled afresh has another id, and is known by their label."""
+    by_label = {row["folded"]: row for row in own.values()}
+    merged = [of_person(row, own.get(row["id"]) or by_label.get(row["folded"], row)) for row in archived]
+    return [row for row, _ in merged], [kept for _, kept in merged if kept.values]
+
+
+def _restore_photos(
+    connection: Connection, archive: Archive, erased: set[UUID]
+) -> tuple[list[UUID], list[UUID]]:
+    """The owner of each photo that was left out, and of each that came with no template."""
+    of_erased: list[UUID] = []
+    of_damaged: list[UUID] = []
     for batch in archive.batches(photos):
-        _add(connection, photos, [row for row in batch if erased.isdisjoint((row["id"], row["subject_id"]))])
-        owners += [
-            row["subject_id"] for row in batch if not erased.isdisjoint((row["id"], row["subject_id"]))
-        ]
-    return owners
+        kept = []
+        for row in batch:
+            if erased.isdisjoint((row["id"], row["subject_id"])):
+                kept.append(row)
+            else:
+                of_erased.append(row["subject_id"])
+        _add(connection, photos, kept)
+        of_damaged += [row["subject_id"] for row in kept if row["template"] == NO_TEMPLATE]
+    return of_erased, of_damaged
 
 
 def _recount(connection: Connection) -> None:

@@ -8,10 +8,13 @@ from sqlalchemy import Connection, delete, insert, select, update
 from app.backup.access import Access, restore_access
 from app.backup.archive import Archive, Manifest
 from app.backup.people import People, restore_people
+from app.gallery.templates import had_network
 from app.problems import Problem
 from app.store import audit, revisions, tables
 from app.store.audit import Actor
 from app.store.database import Database
+from app.store.setup import migrating
+from app.store.tables import Record
 
 _SAME_EVENT = ("at", "action", "request_id", "subject_id", "door_id")
 
@@ -26,31 +29,32 @@ class Restored:
 def restore(database: Database, archive: Archive) -> Restored:
     """All or nothing. Replicas may keep running: they load the result as the model's next version."""
     manifest = archive.manifest
-    with database.lock("people"), database.lock("admin-key"), database.write() as connection:
-        fingerprint, revision = _take_over(connection, manifest)
+    with database.lock("people"), database.lock("admin-key"), migrating(database) as connection:
+        before = revisions.claim(connection, manifest.input, manifest.fingerprint)
+        revision = _take_over(connection, before, manifest)
         erased = _merge_tombstones(connection, archive)
         access = restore_access(connection, archive)
         people = restore_people(connection, archive, erased, revision)
         _merge_events(connection, archive, access.aliases)
         audit.note(connection, Actor(), "restore", reason=f"taken {manifest.taken_at:%Y-%m-%dT%H:%M:%SZ}")
-    return Restored(people, access, needs_restart=fingerprint != manifest.fingerprint)
+    return Restored(people, access, needs_restart=before.fingerprint != manifest.fingerprint)
 
 
-def _take_over(connection: Connection, manifest: Manifest) -> tuple[str | None, int]:
-    """The fingerprint that the site had, and a revision that neither it nor the archive has seen."""
-    if connection.execute(revisions.HEAD).first() is None:
-        revisions.create_head(connection, manifest.input, manifest.fingerprint)
-    head = revisions.lock_head(connection)
+def _take_over(connection: Connection, head: Record, manifest: Manifest) -> int:
+    """Gives a revision that neither the site nor the archive has seen."""
     if head.input != manifest.input:
         detail = f"This site holds {head.input}, and the archive {manifest.input}. Use another database."
         raise Problem(409, "input_mismatch", detail)
     connection.execute(update(tables.gallery).values(revision=max(head.revision, manifest.revision)))
-    revision = revisions.revise(connection, fingerprint=manifest.fingerprint)
+    fingerprint = manifest.fingerprint
+    if had_network(head.fingerprint, head.input) and not had_network(fingerprint, head.input):
+        fingerprint = f"{fingerprint}, to be rebuilt +embedding"  # which no server matches, or goes without
+    revision = revisions.revise(connection, fingerprint=fingerprint)
     revisions.mark_unscrubbed(connection)
     # Doors before people, as attempts lock them; and no attempt may end on evidence from before.
     connection.execute(select(tables.doors.c.id).with_for_update()).all()
     connection.execute(delete(tables.attempts))
-    return head.fingerprint, revision
+    return revision
 
 
 def _merge_tombstones(connection: Connection, archive: Archive) -> set[UUID]:

@@ -35,8 +35,11 @@ def command(archive: Path, passphrase_file: Path | None) -> None:
     configure_logs(settings.log_level)
     with closing(open_site(settings.database)) as database:
         with _destination(archive) as file:
-            manifest = write_archive(database, file, read_passphrase(passphrase_file, is_new=True))
+            saved = write_archive(database, file, read_passphrase(passphrase_file, is_new=True))
+        manifest = saved.manifest
         note(f"Saved {count(manifest.subjects, 'person', 'people')} with {count(manifest.images, 'photo')}.")
+        for label in saved.damaged_faces:
+            note(f"A stored face of {label} is damaged. Add a new photo of them, and delete that one.")
         try:
             with database.write() as connection:
                 audit.note(connection, Actor(), "backup")

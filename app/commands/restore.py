@@ -2,8 +2,9 @@
 
 import sys
 from contextlib import closing
+from itertools import starmap
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import click
 
@@ -12,11 +13,11 @@ from app.backup.passphrase import passphrase_option, read_passphrase
 from app.gallery.people import scrub
 from app.logs import configure_logs
 from app.settings import Settings
-from app.store import revisions
 from app.store.database import Database
-from app.store.setup import migrate, open_database
+from app.store.setup import count_people, open_database
 from kiosk.commands.common import yes_option
 from kiosk.errors import BadInput
+from kiosk.hours import format_hours
 from kiosk.terminal import count, local_time, note, say
 
 
@@ -27,8 +28,8 @@ from kiosk.terminal import count, local_time, note, say
 def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
     """Replace the site's people and model with those in ARCHIVE; - is standard input.
 
-    Run it with the server's settings. The server may be running. Whoever the site has since erased or
-    suspended stays so, and its revoked keys stay revoked.
+    Run it with the server's settings. The server may be running. Whoever the site has since erased
+    stays so, and where the site is stricter than the archive about who may come in, it stays so.
     """
     settings = Settings.load()
     configure_logs(settings.log_level)
@@ -36,7 +37,6 @@ def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
     with open_archive(file, passphrase) as archive, closing(open_database(settings.database)) as database:
         taken_at = local_time(archive.manifest.taken_at.isoformat())
         note(f"This archive was taken at {taken_at}, and holds {_people(archive.manifest.subjects)}.")
-        migrate(database)
         if not yes:
             _confirm(database)
         _report(restore(database, archive), taken_at)
@@ -44,11 +44,10 @@ def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
 
 
 def _confirm(database: Database) -> None:
-    head = database.first(revisions.HEAD)
-    if head and head.subjects:
+    if people := count_people(database):
         if not sys.stdin.isatty():
-            raise BadInput(f"This site has {_people(head.subjects)}. Pass --yes to replace them.")
-        click.confirm(f"This site has {_people(head.subjects)}. Replace them?", abort=True, err=True)
+            raise BadInput(f"This site has {_people(people)}. Pass --yes to replace them.")
+        click.confirm(f"This site has {_people(people)}. Replace them?", abort=True, err=True)
 
 
 def _report(restored: Restored, taken_at: str | None) -> None:
@@ -57,20 +56,35 @@ def _report(restored: Restored, taken_at: str | None) -> None:
     for number, what in (
         (people.still_erased, "People who stay erased"),
         (people.photos_still_erased, "Other photos that stay erased"),
-        (people.still_suspended, "People who stay suspended"),
         (access.still_revoked, "Keys that stay revoked"),
         (access.newer_keys, "Keys that are not in the archive and stay valid"),
         (people.removed, "People who must be enrolled again"),
     ):
         if number:
             say(f"{what}: {number:,}")
+    for owner, everything in (("", people.kept), ("the door ", access.kept)):
+        for kept in everything:
+            say(f"Kept for {owner}{kept.name}: {'; '.join(starmap(_setting, kept.values.items()))}")
     if not access.same_site:
         say(
-            f"Erasures, suspensions and revocations made after {taken_at} can't be known, because this is "
-            "not the database that the archive came from. Make them again before the doors are used."
+            f"Erasures, revocations and limits on access made after {taken_at} can't be known, because this "
+            "is not the database that the archive came from. Make them again before the doors are used."
         )
     if restored.needs_restart:
         say("Other weights or another version made this model. Restart the servers, which rebuilds it.")
+
+
+def _setting(name: str, value: Any) -> str:
+    match name:
+        case "lock":  # whose secret stays off the screen
+            return "its present lock" if value else "no lock"
+        case "hours":
+            return f"hours {' and '.join(map(format_hours, value))}"
+        case "groups":
+            return f"groups {', '.join(value)}" if value else "no groups"
+        case "starts_at" | "expires_at":
+            return f"{name.replace('_', ' ')} {local_time(value.isoformat())}"
+    return name if value is True else f'{name} "{value}"'
 
 
 def _people(number: int) -> str:

@@ -1,12 +1,15 @@
 """`rdlrr serve`."""
 
+import asyncio
+
 import click
 import uvicorn
 
 from app.access.keys import ensure_admin
-from app.gallery.rebuild import adopt
+from app.gallery.rebuild import prepare
 from app.logs import configure_logs
 from app.main import lasting_app, open_gallery
+from app.problems import Problem
 from app.settings import Settings
 
 DRAIN_SECONDS = 8  # within the ten that Docker allows
@@ -22,8 +25,9 @@ def command(host: str, port: int, workers: int) -> None:
     """Migrate the database and run the server. It is set up by RDLRR_* environment variables."""
     settings = Settings.load()
     configure_logs(settings.log_level)
+    asyncio.run(_require_free(host, port))
     gallery = open_gallery(settings)
-    adopt(gallery)
+    prepare(gallery)
     configured = settings.admin_key.get_secret_value() if settings.admin_key else None
     new_key = ensure_admin(gallery.database, configured)
 
@@ -54,6 +58,18 @@ def command(host: str, port: int, workers: int) -> None:
         timeout_graceful_shutdown=DRAIN_SECONDS,
         timeout_worker_healthcheck=60,
     )
+
+
+async def _require_free(host: str, port: int) -> None:
+    """It does not listen yet, or a call to open a door could wait out a rebuild and then be obeyed."""
+    try:
+        server = await asyncio.get_running_loop().create_server(
+            asyncio.Protocol, host, port, start_serving=False
+        )
+    except OSError as error:
+        detail = f"Can't listen on {host}, port {port}. Stop what uses it, or choose another. ({error})"
+        raise Problem(409, "cannot_listen", detail) from error
+    server.close()
 
 
 def _origin(host: str, port: int) -> str:

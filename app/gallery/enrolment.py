@@ -7,11 +7,12 @@ from uuid import UUID, uuid4
 
 from sqlalchemy import Connection
 
-from app.faces import Face
 from app.gallery.gallery import Gallery
 from app.gallery.people import Approver, amend
+from app.gallery.shards import for_newcomer, split_if_large
+from app.gallery.templates import describe
 from app.problems import Problem
-from app.recognition import GROUP_PHOTOS, MAX_PHOTOS_A_PERSON, Arrays, Model
+from app.recognition import MAX_PHOTOS_A_PERSON, Arrays, Model
 from app.store import audit, photos, revisions, shards, subjects
 from app.store.arrays import pack
 from app.store.audit import Actor
@@ -94,7 +95,8 @@ def enrol(
             held = photos.of(connection, person.id) if person else []
         if person and consent.bars(person.consent):
             raise _no_consent()
-        fresh, lookalikes = _vet(gallery, version.model, person, _not_held(portraits, held), force)
+        left_out = version.left_out(person.shard_id) if person else set()
+        fresh, lookalikes = _vet(gallery, version.model, person, _not_held(portraits, held, left_out), force)
         approver.approve_lookalikes(lookalikes)
         if not fresh and not any(outcome.id for outcome in outcomes):
             raise _nothing_usable(outcomes)
@@ -103,16 +105,16 @@ def enrol(
             if person:
                 person = amend(connection, actor, approver, person, details)
             else:
-                shard_id = shards.with_room(connection, GROUP_PHOTOS)
-                person = subjects.create(
-                    connection, shard_id, approver.approve(None, {"subject": who.label, **details})
-                )
+                fields = approver.approve(None, {"subject": who.label, **details})
+                person = subjects.create(connection, for_newcomer(connection), fields)
             revision = version.revision
             if fresh:
                 revision = revisions.revise(connection, subjects=int(not held), images=len(fresh))
                 photos.add(connection, _rows(person.id, fresh, held[-1].position + 1 if held else 0))
                 subjects.change(connection, person.id, {"images": len(held) + len(fresh)})
                 shards.change(connection, person.shard_id, revision, len(fresh))
+                split_if_large(connection, person.shard_id, revision)
+                person = subjects.get(connection, person.id)
                 audit.record(
                     connection, actor, "enroll", subject_id=person.id, reason="forced" if force else None
                 )
@@ -148,16 +150,14 @@ def _read(gallery: Gallery, files: Iterable[tuple[str, bytes]]) -> tuple[list[Ou
             continue
         if face.digest not in portraits:
             stored = face.to_bytes()
-            # From the stored form, so that a rebuild gives the very same template.
-            template = gallery.recogniser.describe(Face.from_bytes(stored))
-            portraits[face.digest] = _Portrait(face.digest, stored, template, [])
+            portraits[face.digest] = _Portrait(face.digest, stored, describe(gallery.recogniser, stored), [])
         portraits[face.digest].outcomes.append(outcome)
     return outcomes, list(portraits.values())
 
 
-def _not_held(portraits: list[_Portrait], held: Sequence[Record]) -> list[_Portrait]:
+def _not_held(portraits: list[_Portrait], held: Sequence[Record], left_out: set[UUID]) -> list[_Portrait]:
     """Those that the person lacks and has room for."""
-    ids = {photo.digest: photo.id for photo in held}
+    ids = {photo.digest: photo.id for photo in held if photo.id not in left_out}
     fresh: list[_Portrait] = []
     for portrait in portraits:
         if portrait.digest in ids:

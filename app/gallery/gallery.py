@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from app import metrics
 from app.faces import Face, FaceReader, Input, Weights, load_embedder
 from app.gallery.live import LiveModel, Version
+from app.gallery.templates import fingerprint
 from app.recognition import Finding, Method, Recogniser, Tuning
 from app.store import revisions
 from app.store.database import Database
@@ -32,6 +33,7 @@ class Gallery:
         self.embedder = load_embedder(weights) if input == "photos" else None
         self.reader = FaceReader(input, weights)
         self.recogniser = Recogniser(input, self.embedder, tuning)
+        self.fingerprint = fingerprint(self.recogniser)
         self.live = LiveModel(database, self.recogniser)
         self._turn = threading.Lock()
 

@@ -4,6 +4,7 @@ import zipfile
 from dataclasses import dataclass
 from datetime import datetime
 from typing import IO, Literal
+from uuid import UUID
 
 import numpy as np
 
@@ -65,8 +66,20 @@ def export(database: Database, actor: Actor, file: IO[bytes]) -> None:
     with database.write() as connection:
         audit.record(connection, actor, "export_model")
     with database.read() as connection, zipfile.ZipFile(file, "w") as archive:
-        stored = (shards.learnt_by(connection, shard_id) for shard_id in shards.occupied(connection))
-        for number, learnt in enumerate(filter(None, stored)):
-            for name, array in unpack(learnt).items():
+        number = 0
+        for shard_id in shards.occupied(connection):
+            stored = shards.learnt_by(connection, shard_id)
+            if stored is None:
+                continue
+            if (learnt := unpack(stored)) is None:
+                _train_again(database, shard_id)
+                continue
+            for name, array in learnt.items():
                 with archive.open(f"group{number}/{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, array, allow_pickle=False)
+            number += 1
+
+
+def _train_again(database: Database, shard_id: UUID) -> None:
+    with database.write() as connection:
+        shards.reset(connection, shard_id, revisions.revise(connection))

@@ -7,19 +7,13 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from app import metrics
+from app.gallery.loading import HeldShard, load_shard
+from app.gallery.templates import fingerprint
 from app.problems import Problem
-from app.recognition import Arrays, Group, Member, Model, Recogniser
-from app.store import photos, revisions, shards
-from app.store.arrays import unpack
+from app.recognition import Model, Recogniser
+from app.store import revisions, shards
 from app.store.database import Database, unavailable
 from app.store.tables import Record
-
-
-@dataclass(frozen=True)
-class HeldShard:
-    revision: int
-    members: list[Member]
-    shard: Group
 
 
 @dataclass(frozen=True)
@@ -27,6 +21,13 @@ class Version:
     revision: int
     shards: dict[UUID, HeldShard]
     model: Model
+
+    def left_out(self, shard_id: UUID) -> set[UUID]:
+        return self.shards[shard_id].left_out if shard_id in self.shards else set()
+
+    @property
+    def damaged_images(self) -> int:
+        return sum(len(held.left_out) for held in self.shards.values())
 
 
 class LiveModel:
@@ -52,7 +53,7 @@ class LiveModel:
         return self.at(head.revision)
 
     def require_compatible(self, head: Record) -> None:
-        if head.fingerprint != self._recogniser.fingerprint:
+        if head.fingerprint != fingerprint(self._recogniser):
             detail = (
                 "Another server has rebuilt the gallery with other weights or another version of rdlrr. "
                 "Give every replica the same, and restart this one."
@@ -70,25 +71,11 @@ class LiveModel:
                     shard_id: self._shard(connection, shard_id, revision)
                     for shard_id, revision in shards.occupied(connection).items()
                 }
-                return Version(head.revision, held, self._recogniser.model([h.shard for h in held.values()]))
+                model = self._recogniser.model([each.shard for each in held.values() if each.shard])
+                return Version(head.revision, held, model)
 
     def _shard(self, connection: Connection, shard_id: UUID, revision: int) -> HeldShard:
         before = self._held.shards.get(shard_id)
         if before and before.revision == revision:
             return before
-        members = _members(connection, shard_id, before.members if before else [])
-        learnt = shards.learnt_by(connection, shard_id)
-        return HeldShard(
-            revision, members, self._recogniser.group(members, unpack(learnt) if learnt else None)
-        )
-
-
-def _members(connection: Connection, shard_id: UUID, known: list[Member]) -> list[Member]:
-    templates = {photo_id: template for member in known for photo_id, template in member.photos.items()}
-    listed = photos.in_shard(connection, shard_id)
-    if wanted := [photo_id for photo_id, _ in listed if photo_id not in templates]:
-        templates |= {photo_id: unpack(data) for photo_id, data in photos.templates(connection, wanted)}
-    people: dict[UUID, dict[UUID, Arrays]] = {}
-    for photo_id, subject_id in listed:
-        people.setdefault(subject_id, {})[photo_id] = templates[photo_id]
-    return [Member(subject_id, own) for subject_id, own in people.items()]
+        return load_shard(connection, self._recogniser, shard_id, revision, before)

@@ -82,6 +82,5 @@ def _erase_photos(connection: Connection, person: Record, ids: list[UUID]) -> No
     """With them goes all that their shard has learnt; the others in it are plain atoms until trained."""
     revision = revisions.revise(connection, subjects=-int(len(ids) == person.images), images=-len(ids))
     photos.erase(connection, ids)
-    shards.void(connection, person.shard_id, revision)
-    shards.change(connection, person.shard_id, revision, -len(ids))
+    shards.reset(connection, person.shard_id, revision, -len(ids))
     revisions.mark_unscrubbed(connection)

@@ -8,6 +8,7 @@ import structlog
 from app import metrics
 from app.gallery.gallery import Gallery
 from app.gallery.live import Version
+from app.gallery.rebuild import mend
 from app.store import audit, revisions, shards
 from app.store.arrays import pack
 from app.store.audit import Actor
@@ -20,6 +21,7 @@ log = structlog.get_logger(__name__)
 
 def train_next(gallery: Gallery) -> bool:
     """Train one shard, if one is due and nobody else is training. True if this call did."""
+    mend(gallery)
     if _due(gallery) is None:
         return False
     with gallery.database.lock("trainer", wait=False) as elected:
@@ -55,10 +57,10 @@ def _due(gallery: Gallery) -> UUID | None:
 
 
 def _train(gallery: Gallery, shard_id: UUID, version: Version) -> None:
-    if shard_id not in version.shards:  # its last person was erased
+    held = version.shards.get(shard_id)
+    if not (held and (members := held.members)):  # its last person was erased, or all its faces are damaged
         _conclude(gallery, shard_id, version, None, error=None)
         return
-    members = version.shards[shard_id].members
     try:
         with metrics.TRAIN.time():
             training = gallery.recogniser.train(members)

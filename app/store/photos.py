@@ -1,6 +1,7 @@
 """Stored faces, and the templates made from them."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -9,7 +10,9 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from app.problems import Problem
 from app.store.tables import Record, photos, subjects, tombstones
 
-_IN_GROUP = (
+NO_TEMPLATE = b"none"  # in place of one that was lost
+
+_IN_SHARD = (
     select(photos.c.id, photos.c.subject_id)
     .join(subjects)
     .where(subjects.c.shard_id == bindparam("shard_id"))
@@ -30,11 +33,16 @@ def of(connection: Connection, subject_id: UUID) -> list[Record]:
 
 
 def in_shard(connection: Connection, shard_id: UUID) -> Sequence[Record]:
-    return connection.execute(_IN_GROUP, {"shard_id": shard_id}).all()
+    return connection.execute(_IN_SHARD, {"shard_id": shard_id}).all()
 
 
-def faces_in_shard(connection: Connection, shard_id: UUID) -> Sequence[Record]:
-    return connection.execute(_IN_GROUP.add_columns(photos.c.face), {"shard_id": shard_id}).all()
+def faces(connection: Connection, ids: Collection[UUID]) -> Sequence[Record]:
+    query = select(*photos.c["id", "subject_id", "face", "checksum"]).where(photos.c.id.in_(ids))
+    return connection.execute(query).all()
+
+
+def is_damaged(face: bytes, checksum: int | None) -> bool:
+    return checksum is not None and checksum != zlib.crc32(face)
 
 
 def templates(connection: Connection, ids: Sequence[UUID]) -> Sequence[Record]:
@@ -49,13 +57,22 @@ def face(connection: Connection, subject_id: UUID, photo_id: UUID) -> bytes:
 
 
 def add(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
-    connection.execute(insert(photos), rows)
+    connection.execute(insert(photos), [{**row, "checksum": zlib.crc32(row["face"])} for row in rows])
 
 
-def replace_template(connection: Connection, photo_id: UUID, template: bytes) -> None:
-    connection.execute(update(photos).where(photos.c.id == photo_id).values(template=template))
+def replace_template(connection: Connection, photo: Record, template: bytes) -> None:
+    """The face that it was made from counts as sound from now on."""
+    _update(connection, photo.id, template=template, checksum=zlib.crc32(photo.face))
+
+
+def drop_template(connection: Connection, photo_id: UUID) -> None:
+    _update(connection, photo_id, template=NO_TEMPLATE)
 
 
 def erase(connection: Connection, ids: Sequence[UUID]) -> None:
     connection.execute(delete(photos).where(photos.c.id.in_(ids)))
     connection.execute(insert(tombstones), [{"id": photo_id, "kind": "photo"} for photo_id in ids])
+
+
+def _update(connection: Connection, photo_id: UUID, **values: Any) -> None:
+    connection.execute(update(photos).where(photos.c.id == photo_id).values(values))

@@ -9,8 +9,11 @@ from app.store.tables import Record, gallery, now
 HEAD = select(gallery)
 
 
-def create_head(connection: Connection, input: str, fingerprint: str | None) -> None:
-    connection.execute(insert(gallery).values(id=1, input=input, fingerprint=fingerprint))
+def claim(connection: Connection, input: str, fingerprint: str | None) -> Record:
+    """Lock the head, which a new database is first given with these values."""
+    if connection.execute(HEAD).first() is None:
+        connection.execute(insert(gallery).values(id=1, input=input, fingerprint=fingerprint))
+    return lock_head(connection)
 
 
 def head(connection: Connection) -> Record:

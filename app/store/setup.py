@@ -1,5 +1,7 @@
 """Opening a database by its URL, and bringing its schema up to date."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from alembic import command
@@ -7,47 +9,70 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import URL
+from sqlalchemy import URL, Connection, inspect, select
 
 from app.problems import Problem
-from app.store import revisions
 from app.store.database import Database
 from app.store.postgres import Postgres
 from app.store.sqlite import SQLite
+from app.store.tables import gallery
 
 
 def open_database(url: URL) -> Database:
     return SQLite(Path(url.database or "")) if url.get_backend_name() == "sqlite" else Postgres(url)
 
 
+def require_site(url: URL) -> str:
+    """The schema of a database that a server has used. It is neither created nor migrated."""
+    if url.get_backend_name() != "sqlite" or Path(url.database or "").is_file():
+        with closing(open_database(url)) as database, database.connect() as connection:
+            schema = MigrationContext.configure(connection).get_current_revision()
+            if schema and connection.scalar(select(gallery.c.id)):
+                return schema
+    detail = "No server has used this database. Set the server's RDLRR_DATA_DIR or RDLRR_DATABASE_URL."
+    raise Problem(404, "no_site", detail)
+
+
 def open_site(url: URL) -> Database:
-    """The database of a server that may be running. It is neither created nor migrated."""
-    advice = "No server has used this database. Set the server's RDLRR_DATA_DIR or RDLRR_DATABASE_URL."
-    if url.get_backend_name() == "sqlite" and not Path(url.database or "").is_file():
-        raise Problem(404, "no_site", advice)
-    database = open_database(url)
+    """The database of a server of this version, which may be running."""
+    if require_site(url) != latest_schema():
+        raise Problem(
+            409, "other_version", "Another version of rdlrr serves this database. Use that version."
+        )
+    return open_database(url)
+
+
+def count_people(database: Database) -> int:
+    """In a database of any schema, or of none."""
     with database.connect() as connection:
-        schema = MigrationContext.configure(connection).get_current_revision()
-    if schema == latest_schema() and database.first(revisions.HEAD):
-        return database
-    database.close()
-    if schema in (None, latest_schema()):
-        raise Problem(404, "no_site", advice)
-    raise Problem(409, "other_version", "Another version of rdlrr serves this database. Use that version.")
+        is_new = not inspect(connection).has_table(gallery.name)
+        return 0 if is_new else connection.scalar(select(gallery.c.subjects)) or 0
 
 
-def migrate(database: Database) -> None:
-    """All or nothing, and once however many replicas start together."""
+@contextmanager
+def migrating(database: Database) -> Iterator[Connection]:
+    """A transaction that begins by bringing the schema up to date. Replicas take turns at it."""
     with database.lock("migrate"), database.write() as connection:
         try:
             command.upgrade(_config(connection=connection), "head")
         except CommandError as error:
             detail = f"This database was made by a later rdlrr; upgrade to that version. ({error})"
             raise Problem(409, "schema_too_new", detail) from error
+        yield connection
+
+
+def migrate(database: Database) -> None:
+    with migrating(database):
+        pass
+
+
+def schemas() -> list[str]:
+    """Every revision of the schema, the oldest first."""
+    return [script.revision for script in ScriptDirectory.from_config(_config()).walk_revisions()][::-1]
 
 
 def latest_schema() -> str:
-    return str(ScriptDirectory.from_config(_config()).get_current_head())
+    return schemas()[-1]
 
 
 def _config(**attributes: object) -> Config:

@@ -9,9 +9,13 @@ from sqlalchemy import Connection, delete, insert, or_, select, true, update
 
 from app.store import clock
 from app.store.revisions import revise
-from app.store.tables import Record, learnt, now, shards
+from app.store.tables import Record, learnt, now, shards, subjects
 
 _PENDING = shards.c.changed > shards.c.trained
+
+
+def get(connection: Connection, shard_id: UUID) -> Record:
+    return connection.execute(select(shards).where(shards.c.id == shard_id)).one()
 
 
 def everything(connection: Connection) -> list[Record]:
@@ -28,10 +32,21 @@ def with_room(connection: Connection, capacity: int) -> UUID:
     """The fullest shard below `capacity` photos, or a new one."""
     fullest = select(shards.c.id).where(shards.c.photos < capacity).order_by(shards.c.photos.desc())
     shard_id: UUID | None = connection.scalar(fullest.limit(1))
-    if shard_id is None:
-        shard_id = uuid4()
-        connection.execute(insert(shards).values(id=shard_id))
-    return shard_id
+    return shard_id or _create(connection)
+
+
+def people(connection: Connection, shard_id: UUID) -> dict[UUID, int]:
+    """How many photos each of its people has."""
+    query = select(subjects.c.id, subjects.c.images).where(subjects.c.shard_id == shard_id)
+    return {person.id: person.images for person in connection.execute(query.order_by(subjects.c.created_at))}
+
+
+def split_off(connection: Connection, shard_id: UUID, photos_of: Mapping[UUID, int], revision: int) -> None:
+    """Move these people to a new shard. What the old one has learnt holds their faces, so it goes."""
+    new_id, moved = _create(connection), sum(photos_of.values())
+    connection.execute(update(subjects).where(subjects.c.id.in_(photos_of)).values(shard_id=new_id))
+    change(connection, new_id, revision, moved)
+    reset(connection, shard_id, revision, -moved)
 
 
 def change(connection: Connection, shard_id: UUID, revision: int, photos: int = 0) -> None:
@@ -46,8 +61,9 @@ def change(connection: Connection, shard_id: UUID, revision: int, photos: int = 
     )
 
 
-def void(connection: Connection, shard_id: UUID, revision: int) -> None:
-    """Drop what the shard has learnt, and whatever a training now under way will learn."""
+def reset(connection: Connection, shard_id: UUID, revision: int, photos: int = 0) -> None:
+    """A change that also drops what the shard has learnt, and whatever a training under way will learn."""
+    change(connection, shard_id, revision, photos)
     connection.execute(delete(learnt).where(learnt.c.shard_id == shard_id))
     _update(connection, shard_id, voided=revision, iterations=None, residuals=None, error=None)
 
@@ -96,6 +112,11 @@ def publish(connection: Connection, shard_id: UUID, arrays: bytes) -> None:
 def learnt_by(connection: Connection, shard_id: UUID) -> bytes | None:
     arrays: bytes | None = connection.scalar(select(learnt.c.arrays).where(learnt.c.shard_id == shard_id))
     return arrays
+
+
+def _create(connection: Connection) -> UUID:
+    connection.execute(insert(shards).values(id=(shard_id := uuid4())))
+    return shard_id
 
 
 def _update(connection: Connection, shard_id: UUID, **values: Any) -> None:

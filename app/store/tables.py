@@ -8,6 +8,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     DateTime,
     Dialect,
     Double,
@@ -22,6 +23,7 @@ from sqlalchemy import (
     TypeDecorator,
     UniqueConstraint,
     Uuid,
+    cast,
 )
 
 PAGE_BYTES = 4096
@@ -62,6 +64,9 @@ class Erasable(TypeDecorator[bytes]):
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes | None:
         return value and value[PAGE_BYTES:]
 
+    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
+        return cast(column, self)  # in SQLite one wrong bit makes them text, which would fail the whole query
+
 
 metadata = MetaData(
     naming_convention={
@@ -78,7 +83,7 @@ gallery = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("input", Text, nullable=False),
-    Column("fingerprint", Text),  # of the recogniser that made the templates; null while they are remade
+    Column("fingerprint", Text),  # of the recogniser that made the templates
     Column("revision", BigInteger, nullable=False, default=0),
     Column("revised_at", Moment, nullable=False, default=now),
     Column("subjects", Integer, nullable=False, default=0),
@@ -140,6 +145,7 @@ photos = Table(
     Column("template", Erasable, nullable=False),
     Column("digest", Text, nullable=False),
     Column("face", LargeBinary, nullable=False),
+    Column("checksum", BigInteger),  # of the face; null until a gallery of 0.1.0 is rebuilt
     UniqueConstraint("subject_id", "position"),
 )
 

@@ -1,5 +1,6 @@
-"""The people who are trained together are a shard. A group is who may use a door."""
+"""The people who are trained together are a shard, and a stored face has a checksum."""
 
+import sqlalchemy as sa
 from alembic import op
 
 revision = "0002"
@@ -7,6 +8,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.add_column("photos", sa.Column("checksum", sa.BigInteger()))
     op.drop_index("ix_subjects_group_id", "subjects")
     op.rename_table("groups", "shards")
     for table in ("subjects", "learnt"):

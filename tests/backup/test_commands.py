@@ -4,26 +4,10 @@ import io
 import stat
 
 import pytest
-from click.testing import CliRunner
 
-from app.cli import main
+from tests.backup.conftest import PASSPHRASE
 from tests.support.command_line import run_rdlrr
 from tests.support.server import on_sqlite_only
-
-PASSPHRASE = "sixteen lettërs!"
-
-
-@pytest.fixture
-def rdlrr(tmp_path, monkeypatch, quick_passphrases):
-    monkeypatch.chdir(tmp_path)
-    for command in ("backup", "restore"):
-        monkeypatch.setattr(f"app.commands.{command}.configure_logs", lambda level: None)
-
-    def rdlrr(*arguments, stdin=None, **env):
-        env = {"RDLRR_BACKUP_PASSPHRASE": PASSPHRASE, "RDLRR_DATA_DIR": "data"} | env
-        return CliRunner().invoke(main, arguments, stdin, env, catch_exceptions=False)
-
-    return rdlrr
 
 
 @on_sqlite_only

@@ -6,9 +6,11 @@ from sqlalchemy import select, update
 
 from app.access.keys import ensure_admin
 from app.backup import archive as archive_format
+from app.backup.stricter import Kept
 from app.problems import Problem
 from app.store import tables
-from tests.support.server import DATABASES, database_url, on_sqlite_only, refusal
+from tests.support.damage import flip, spoil, stored
+from tests.support.server import DATABASES, database_url, eventually, on_sqlite_only, refusal
 
 
 def contents(running, *wanted):
@@ -25,7 +27,8 @@ def actions(admin):
 
 
 def test_no_table_is_forgotten():
-    assert {*archive_format.BATCHES, tables.gallery, tables.attempts} == {*tables.metadata.tables.values()}
+    left_out = {tables.gallery, tables.attempts, tables.stretches}
+    assert {*archive_format.BATCHES, *left_out} == {*tables.metadata.tables.values()}
 
 
 @pytest.mark.parametrize("target", DATABASES)
@@ -79,7 +82,7 @@ def test_a_live_site_keeps_what_it_has_barred_since(url, server, admin, people, 
         "images": 5,
         "still_erased": 1,
         "photos_still_erased": 1,
-        "still_suspended": 1,
+        "kept": [Kept("cy", {"suspended": True})],
         "removed": 1,
     }
     assert (restored.access.same_site, restored.access.still_revoked) == (True, 1)
@@ -191,7 +194,7 @@ def test_an_archive_of_other_weights_is_rebuilt_at_the_next_start(
 
     made_by("other weights")
     archive = back_up(server)
-    made_by(server.site.gallery.recogniser.fingerprint)
+    made_by(server.site.gallery.fingerprint)
     assert restore_to(url, archive).needs_restart
     assert refusal(server.admin.identify(people[0][0])) == (503, "model_mismatch")
     assert start().admin.identify(people[0][0]).json()["subject"] == "ada"
@@ -210,3 +213,27 @@ def test_an_archive_is_one_snapshot(url, server, admin, ada, people, back_up, re
         archive = back_up(server)
     assert restore_to(url, archive).people.images == 3
     assert labels(admin) == ["ada"]
+
+
+@pytest.mark.parametrize("column", ["template", "arrays"])
+def test_an_archive_does_not_carry_damage_along(
+    column, url, start, server, admin, people, back_up, restore_to
+):
+    admin.enroll("ada", people[0][:1], wait=True)
+    database = server.site.database
+    sound = stored(database, column)
+    spoil(database, column, flip)
+    [spoilt] = stored(database, column)
+    archive = back_up(server)
+    server.stop()
+    restore_to(url, archive)
+    assert spoilt not in stored(database, column)
+    assert start().admin.identify(people[0][0]).json()["subject"] == "ada"
+    eventually(lambda: stored(database, column) == sound)
+
+
+@on_sqlite_only
+def test_a_backup_names_whoever_has_a_damaged_face(url, server, admin, people, rdlrr):
+    admin.enroll("ada", people[0][:1], wait=True)
+    spoil(server.site.database, "face", flip)
+    assert "A stored face of ada is damaged" in rdlrr("backup", "archive", RDLRR_DATABASE_URL=url).stderr

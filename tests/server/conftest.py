@@ -14,7 +14,7 @@ from app.access.keys import ensure_admin
 from app.api.connections import TimedProtocol
 from app.api.site import Site
 from app.gallery import trainer
-from app.gallery.rebuild import adopt
+from app.gallery.rebuild import prepare
 from app.main import create_app, open_gallery
 from app.settings import Settings
 from tests.support.server import DATABASES, Api, database_url, eventually
@@ -78,7 +78,7 @@ def start(settings, monkeypatch):
             changed = settings.model_copy(update=changes)
             gallery = open_gallery(changed)
             stack.callback(gallery.database.close)
-            adopt(gallery)
+            prepare(gallery)
             ensure_admin(gallery.database, ADMIN_KEY)
             app = create_app(changed, gallery)
             return Running(stack.enter_context(_serving(app)), app.state.site, stack)

@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from app.gallery import enrolment, trainer
+from app.gallery import shards, trainer
 from app.problems import Problem
 from app.recognition import Recogniser
 from app.store import photos
@@ -46,7 +46,7 @@ def test_a_restart_serves_the_stored_model_without_training(start, people, train
 
 @on_sqlite_only
 def test_a_burst_trains_each_changed_group_once(admin, people, trainings, monkeypatch):
-    monkeypatch.setattr(enrolment, "GROUP_PHOTOS", 4)
+    monkeypatch.setattr(shards, "SHARD_PHOTOS", 4)
     monkeypatch.setattr(trainer, "QUIET", timedelta(hours=1))
     for number in range(5):
         admin.enroll(f"p{number}", people[number][:2], force=True)

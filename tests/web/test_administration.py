@@ -92,7 +92,7 @@ def test_the_model_is_retrained_and_exported(console, admin, ada):
     retrained = admin.settled()["version"]
     assert retrained > version
     expect(console.locator(".figures dd").last).to_have_text(str(retrained))
-    says(console, "1 of 1 group trained")
+    says(console, "1 of 1 shard trained")
     with console.expect_download() as export:
         press(console, "Export")
     with np.load(export.value.path()) as arrays:

@@ -44,6 +44,7 @@ class ModelStatus(inspection.Progress):
     detector: str | None
     embedding: str | None
     weights: list[WeightsFile]
+    damaged_images: int
 
 
 @router.get("/model")
@@ -86,7 +87,8 @@ async def trained(site: Site, shard_id: UUID | None) -> int:
 
 def _status(gallery: Gallery) -> ModelStatus:
     progress, tuning = inspection.progress(gallery.database), gallery.tuning
-    thresholds = gallery.live.at(progress.version).model.thresholds
+    version = gallery.live.at(progress.version)
+    thresholds = version.model.thresholds
     weights = gallery.weights.status() if gallery.input == "photos" else []
     return ModelStatus(
         **asdict(progress),
@@ -100,6 +102,7 @@ def _status(gallery: Gallery) -> ModelStatus:
         weights=[
             WeightsFile(file.name, file.purpose, file.path is not None, file.advice) for file in weights
         ],
+        damaged_images=version.damaged_images,
     )
 
 

@@ -34,6 +34,8 @@ const LABELS = {
   offer_pairing: ["Pairing offered"],
   create_key: ["Key made"],
   revoke_key: ["Key revoked"],
+  damaged_image: ["Photo damaged: add a new one", "warn"],
+  rebuild: ["Model rebuilt"],
   retrain: ["Retraining"],
   export_model: ["Model exported"],
   backup: ["Backup taken"],

@@ -8,7 +8,7 @@ import { capitalised, clockText, count, dateText } from "../words.js";
 const MEANINGS = {
   empty: "Training starts by itself with the first enrolment.",
   training: "Doors keep working meanwhile: a person is known from the moment of enrolment.",
-  failed: "What the group had before still serves.",
+  failed: "What the shard had before still serves.",
 };
 
 export async function model({ api, status, isAdmin, signal }) {
@@ -20,7 +20,7 @@ export async function model({ api, status, isAdmin, signal }) {
     button("Export", async () => download(await api.file("model/export"), "model.npz"), { symbol: "download" }),
     button("Retrain", () => api.post("model/retrain").then(() => status.refresh())),
   ];
-  return page({ title: "Model", lead: "People are trained in groups, so a change retrains only its own.", actions }, content);
+  return page({ title: "Model", lead: "People are trained in parts called shards, so a change retrains only one of them.", actions }, content);
 }
 
 function describe(model) {
@@ -32,7 +32,7 @@ function describe(model) {
 }
 
 function training(model) {
-  const progress = `${model.groups_trained} of ${count(model.groups, "group")} trained`;
+  const progress = `${model.groups_trained} of ${count(model.groups, "shard")} trained`;
   return card(null,
     h("header", { class: "spread" }, h("h2", {}, "Training"), tag(...STATES[model.state])),
     h("progress", { max: model.groups || 1, value: model.groups_trained, "aria-label": progress }),

@@ -1,0 +1,31 @@
+"""From a stored face to its template. Enrolment, a rebuild and a repair all make the very same one."""
+
+from app.faces import Face
+from app.recognition import Arrays, Recogniser
+from app.store import arrays, photos
+from app.store.tables import Record
+
+
+def fingerprint(recogniser: Recogniser) -> str:
+    """Stored templates and learnt arrays can be used only by a server for which this is equal."""
+    return f"{recogniser.fingerprint} arrays/{arrays.FORMAT}"
+
+
+def had_network(fingerprint: str | None, input: str) -> bool:
+    """When 0.1.0 was killed in a rebuild it left no fingerprint, and then it may have had one."""
+    return "+" in fingerprint if fingerprint else input == "photos"
+
+
+def describe(recogniser: Recogniser, face: bytes) -> Arrays:
+    return recogniser.describe(Face.from_bytes(face))
+
+
+def remake(recogniser: Recogniser, photo: Record) -> Arrays | None:
+    """None if the stored face is damaged: what is left of it might pass for somebody else."""
+    if photos.is_damaged(photo.face, photo.checksum):
+        return None
+    try:
+        face = Face.from_bytes(photo.face)
+    except (OSError, SyntaxError, ValueError):  # as Pillow refuses a face that 0.1.0 stored, with no checksum
+        return None
+    return recogniser.describe(face)
