@@ -10,7 +10,7 @@ from app.backup.archive import Archive, Manifest
 from app.backup.people import People, restore_people
 from app.gallery.templates import had_network
 from app.problems import Problem
-from app.store import audit, revisions, tables
+from app.store import audit, clock, revisions, tables
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.setup import migrating
@@ -36,6 +36,8 @@ def restore(database: Database, archive: Archive) -> Restored:
         access = restore_access(connection, archive)
         people = restore_people(connection, archive, erased, revision)
         _merge_events(connection, archive, access.aliases)
+        if not access.same_site:  # or this machine's clock alone would say how old the events are
+            clock.recall(connection, manifest.taken_at)
         audit.note(connection, Actor(), "restore", reason=f"taken {manifest.taken_at:%Y-%m-%dT%H:%M:%SZ}")
     return Restored(people, access, needs_restart=before.fingerprint != manifest.fingerprint)
 

@@ -39,7 +39,8 @@ def command(host: str, port: int, workers: int) -> None:
     console = f"{_origin(host, port)}/console"
     click.echo(f"Console: {console}")
     if new_key:
-        click.echo(f"Admin key, shown only this once: {new_key}\nSign in: {console}#key={new_key}")
+        click.echo(f"Admin key, good for one hour: {new_key}\nSign in: {console}#key={new_key}")
+        click.echo("For a key that lasts, sign in or run `rdlrr admin-key`.")
 
     if workers > 1:
         gallery.database.close()

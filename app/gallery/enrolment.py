@@ -13,7 +13,7 @@ from app.gallery.shards import for_newcomer, split_if_large
 from app.gallery.templates import describe
 from app.problems import Problem
 from app.recognition import MAX_PHOTOS_A_PERSON, Arrays, Model
-from app.store import audit, photos, revisions, shards, subjects
+from app.store import audit, changes, photos, revisions, shards, subjects
 from app.store.arrays import pack
 from app.store.audit import Actor
 from app.store.tables import Record
@@ -116,7 +116,12 @@ def enrol(
                 split_if_large(connection, person.shard_id, revision)
                 person = subjects.get(connection, person.id)
                 audit.record(
-                    connection, actor, "enroll", subject_id=person.id, reason="forced" if force else None
+                    connection,
+                    actor,
+                    "enroll",
+                    subject_id=person.id,
+                    reason="forced" if force else None,
+                    changes=None if held else changes.of_person(None, details),
                 )
     return Enrolment(person, revision, outcomes, [other.subject for other in lookalikes])
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from app.gallery.gallery import Gallery
 from app.problems import Problem
-from app.store import audit, photos, revisions, shards, subjects
+from app.store import audit, changes, photos, revisions, shards, subjects
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record
@@ -36,14 +36,21 @@ def update(
 def amend(
     connection: Connection, actor: Actor, approver: Approver, person: Record, fields: Mapping[str, Any]
 ) -> Record:
-    """Store the fields that differ. The audit log gets their names, not their values."""
-    changes = {name: value for name, value in fields.items() if getattr(person, name) != value}
-    if not changes:
+    """Store the fields that differ."""
+    changed = changes.of_person(person, fields)
+    if not changed:
         return person
-    approved = approver.approve(person, changes)
-    outcome = {True: "suspended", False: "resumed", None: None}[changes.get("suspended")]
+    fields = {name: fields[name] for name in changed}
+    approved = approver.approve(person, fields)
+    outcome = {True: "suspended", False: "resumed", None: None}[fields.get("suspended")]
     audit.record(
-        connection, actor, "update_subject", subject_id=person.id, outcome=outcome, reason=" ".join(changes)
+        connection,
+        actor,
+        "update_subject",
+        subject_id=person.id,
+        outcome=outcome,
+        reason=" ".join(changed),
+        changes=changed,
     )
     return subjects.change(connection, person.id, approved)
 

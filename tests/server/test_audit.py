@@ -3,10 +3,11 @@ import io
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import select
 
 from app.api.routes import audit as routes
 from app.recognition import ATTEMPT_FRAMES
-from app.store import audit
+from app.store import audit, tables
 from app.store.audit import Actor
 from app.store.tables import now
 from tests.support.server import Api, eventually, on_sqlite_only, running_server
@@ -118,3 +119,24 @@ def test_a_grant_says_what_the_lock_did(server, admin, ada, people, status, lock
         admin.post(f"/doors/{door['id']}/open")
     events = admin.get("/audit").json()["items"]
     assert {e["action"]: e["lock"] for e in events if e["lock"]} == {"attempt": lock, "open_door": lock}
+
+
+def test_the_events_of_a_person_hold_their_access_and_none_of_their_words(server, admin, people):
+    details = {"display_name": "Wilhelmina", "consent": "Wilhelmina signed", "groups": ["Staff"]}
+    path = f"/subjects/{admin.enroll('Wilhelmina', people[0][:1], **details).json()['subject_id']}"
+    words = {"subject": "Wilhelmina B", "display_name": None, "consent": "Withdrawn by Wilhelmina"}
+    admin.patch(path, json={"suspended": True, "expires_at": "2099-01-01T00:00:00Z", "groups": [], **words})
+    admin.delete(path)
+
+    _, changed, enrolled = admin.get("/audit?limit=3").json()["items"]
+    assert enrolled["changes"]["groups"] == {"old": None, "new": ["Staff"]}
+    assert {name: (change["old"], change["new"]) for name, change in changed["changes"].items()} == {
+        "subject": ("(hidden)", "(hidden)"),
+        "display_name": ("(hidden)", None),
+        "consent": ("given", "refused"),
+        "suspended": (False, True),
+        "expires_at": (None, "2099-01-01T00:00:00Z"),
+        "groups": (["Staff"], []),
+    }
+    with server.site.database.connect() as connection:
+        assert "Wilhelmina" not in str(connection.execute(select(tables.audit)).all())

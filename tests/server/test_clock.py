@@ -1,13 +1,16 @@
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 
 import pytest
 from alembic import command
-from sqlalchemy import insert, select
+from sqlalchemy import insert, make_url, select
 
 from app.access.doors import withdraw_lapsed_codes
 from app.access.keys import authenticate, ensure_admin, issue, revoke_expired
 from app.access.retention import forget_old_events
+from app.backup.archive import open_archive, write_archive
+from app.backup.restoring import restore
 from app.store import audit, clock, revisions, tables
 from app.store.audit import Actor
 from app.store.setup import _config, migrate, open_database
@@ -36,7 +39,7 @@ def database(settings):
     database = open_database(settings.database)
     migrate(database)
     with database.write() as connection:
-        revisions.create_head(connection, "crops", None)
+        revisions.claim(connection, "crops", None)
     yield database
     database.close()
 
@@ -98,6 +101,18 @@ def test_an_upgrade_with_a_wrong_clock_keeps_the_log_and_tells_old_grants_what_t
                 select(*tables.audit.c["action", "lock"]).order_by(tables.audit.c.id)
             ).all()
     assert kept == [("open_door", "failed"), ("lock", None), ("attempt", None), ("clock_jump", None)]
+
+
+def test_a_restore_on_a_new_machine_with_a_wrong_clock_keeps_the_log(database, live, set_clock, tmp_path):
+    live([0])
+    write_archive(database, file := BytesIO(), "a long passphrase")
+    file.seek(0)
+    set_clock(400 * DAY)
+    with closing(open_database(make_url(f"sqlite:///{tmp_path}/new.sqlite3"))) as new:
+        with open_archive(file, "a long passphrase") as archive:
+            restore(new, archive)
+        forget_old_events(new, 365 * DAY)
+        assert new.first(select(tables.audit).filter_by(action="day"))
 
 
 def test_a_jump_is_an_event(start, server, set_clock):
