@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from app.store import clock
 from app.store.tables import Record, now
 
 RUN = timedelta(minutes=1)  # denials further apart than this are not in a row
@@ -18,7 +19,7 @@ class Cooldown:
     def seconds_left(self, door: Record) -> int:
         if door.denials < self.after:
             return 0
-        return max(0, math.ceil(self.seconds - (now() - door.denied_at).total_seconds()))
+        return math.ceil(clock.time_left(door.denied_at, timedelta(seconds=self.seconds)).total_seconds())
 
     def counted(self, door: Record, granted: bool) -> dict[str, Any]:
         """The door's count after one more decision."""
@@ -26,5 +27,5 @@ class Cooldown:
             return {"denials": door.denials}
         if granted:
             return {"denials": 0}
-        continues = 0 < door.denials < self.after and now() - door.denied_at < RUN
+        continues = 0 < door.denials < self.after and clock.time_left(door.denied_at, RUN)
         return {"denials": door.denials + 1 if continues else 1, "denied_at": now()}

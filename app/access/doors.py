@@ -61,12 +61,20 @@ def order_open(database: Database, actor: Actor, door_id: UUID) -> Record:
         return door
 
 
-def note_opening(database: Database, actor: Actor, door_id: UUID, opening: Opening) -> None:
+def note_opening(
+    database: Database, actor: Actor, door_id: UUID, attempt_id: UUID | None, opening: Opening
+) -> None:
     with database.write(durable=False) as connection:
-        audit.complete_grant(connection, actor, door_id, opening.lock)
+        audit.complete_grant(connection, actor, door_id, attempt_id, opening.lock)
         if opening.lock != "none":
             audit.note(
-                connection, actor, "lock", door_id=door_id, outcome=opening.lock, reason=opening.detail
+                connection,
+                actor,
+                "lock",
+                door_id=door_id,
+                target_id=attempt_id,
+                outcome=opening.lock,
+                reason=opening.detail,
             )
 
 

@@ -60,11 +60,14 @@ def note(connection: Connection, actor: Actor, action: str, **event: Any) -> Non
     )
 
 
-def complete_grant(connection: Connection, actor: Actor, door_id: UUID, lock: str) -> None:
-    """Add what the lock did to the grant that this request recorded before it called the lock."""
+def complete_grant(
+    connection: Connection, actor: Actor, door_id: UUID, attempt_id: UUID | None, lock: str
+) -> None:
+    """Add what the lock did to the grant of an attempt, or else to this request's remote opening."""
+    which = audit.c.target_id == attempt_id if attempt_id else audit.c.request_id == actor.request_id
     grant = (
         select(audit.c.id)
-        .filter_by(door_id=door_id, request_id=actor.request_id, outcome="granted")
+        .where(which, audit.c.door_id == door_id, audit.c.outcome == "granted")
         .order_by(audit.c.at.desc(), audit.c.id.desc())
     )
     connection.execute(update(audit).where(audit.c.id == connection.scalar(grant.limit(1))).values(lock=lock))

@@ -1,6 +1,7 @@
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from io import BytesIO
+from uuid import UUID
 
 import pytest
 from alembic import command
@@ -11,7 +12,7 @@ from app.access.keys import authenticate, ensure_admin, issue, revoke_expired
 from app.access.retention import forget_old_events
 from app.backup.archive import open_archive, write_archive
 from app.backup.restoring import restore
-from app.store import audit, clock, revisions, tables
+from app.store import audit, clock, doors, revisions, tables
 from app.store.audit import Actor
 from app.store.setup import _config, migrate, open_database
 from tests.support.server import eventually, refusal
@@ -172,3 +173,12 @@ def test_a_start_prints_a_key_only_while_nobody_has_one(database, set_clock):
         issue(connection, Actor(), "mine", "admin")
     set_clock(DAY)
     assert ensure_admin(database, None) is None
+
+
+def test_a_door_is_not_paused_for_longer_by_a_clock_that_was_set_back(server, set_clock):
+    door, kiosk = server.door()
+    with server.site.database.write() as connection:
+        doors.change(connection, UUID(door["id"]), denials=99, denied_at=tables.now())
+    assert refusal(kiosk.post("/attempts")) == (429, "cooldown")
+    set_clock(-HOUR)
+    assert kiosk.post("/attempts").status_code == 201

@@ -141,7 +141,9 @@ async def fire_lock(
     site = call.site
     opening = await site.locks.open(door, subject_id, attempt_id)
     with suppress(Problem):
-        await site.lanes["records"].run(doors.note_opening, site.database, call.caller, door.id, opening)
+        await site.lanes["records"].run(
+            doors.note_opening, site.database, call.caller, door.id, attempt_id, opening
+        )
     return opening
 
 
