@@ -24,7 +24,7 @@ class Connection:
         self._http = httpx.Client(
             base_url=_server_address(url),
             headers={"Authorization": f"Bearer {key}"},
-            verify=_trust(ca_file),
+            verify=trust(ca_file),
             timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
             trust_env=False,  # faces and keys don't take a detour through a proxy that the shell names
         )
@@ -109,7 +109,7 @@ def _server_address(url: str) -> httpx.URL:
     return address
 
 
-def _trust(ca_file: Path | None) -> ssl.SSLContext:
+def trust(ca_file: Path | None) -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cafile=ca_file)
     except OSError as error:

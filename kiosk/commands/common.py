@@ -69,13 +69,18 @@ def confirm(question: str, yes: bool) -> None:
 
 def connect(**timing: float) -> Client:
     """A client that is closed when the command ends. The key is no option: `ps` would show it."""
-    ctx = click.get_current_context()
-    settings = {**os.environ, **ctx.meta}
-    if not (key := settings.get("RDLRR_KEY")):
+    if not (key := _setting("RDLRR_KEY")):
         raise BadInput("Set RDLRR_KEY to a key. On the server's machine, `rdlrr admin-key` makes one.")
-    url = settings.get("RDLRR_URL") or DEFAULT_URL
-    ca_file = settings.get("RDLRR_CA_FILE")
-    return ctx.with_resource(Client(url, key, ca_file=Path(ca_file) if ca_file else None, **timing))
+    client = Client(_setting("RDLRR_URL") or DEFAULT_URL, key, ca_file=site_ca_file(), **timing)
+    return click.get_current_context().with_resource(client)
+
+
+def site_ca_file() -> Path | None:
+    return Path(name) if (name := _setting("RDLRR_CA_FILE")) else None
+
+
+def _setting(variable: str) -> str | None:
+    return click.get_current_context().meta.get(variable, os.environ.get(variable))
 
 
 def find_subject(client: Client, subject: str) -> Subject:

@@ -1,1 +1,1 @@
-"""The door loop: frames go to the server, which decides. Only `camera` imports OpenCV."""
+"""The door loop: frames go to the server, which decides."""

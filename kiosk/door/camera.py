@@ -1,90 +1,85 @@
-"""Cameras, streams and video files, through OpenCV."""
+"""A live camera of any kind: always its newest picture, and a new connection when it is lost."""
 
-import os
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from io import BytesIO
 from queue import Empty, SimpleQueue
 
-import cv2
-from cv2.typing import MatLike
+from PIL import Image
 
-from kiosk.door.frames import Frame, Frames
-from kiosk.errors import BadInput
+from kiosk.door.frames import Frame, Frames, NoPicture
+from kiosk.errors import RdlrrError
 
 LONGEST_SIDE = 960
 JPEG_QUALITY = 90
 LOST_AFTER_SECONDS = 5.0
 RECONNECT_SECONDS = 2.0
+NO_PICTURE = "The camera gives no picture."
 
-# OpenCV and FFmpeg quote a stream's address, password included, in their warnings.
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+Picture = Callable[[], Image.Image]  # converted only when it is wanted, as most are never sent
+Pictures = Generator[Picture | None, None, None]  # None: the camera works, and a picture is on its way
 
 
-def live(address: int | str) -> Frames:
-    """The newest picture each time, never a backlog."""
-    newest: SimpleQueue[MatLike] = SimpleQueue()
-    stop = threading.Event()
-    thread = threading.Thread(target=_drain, args=(address, newest, stop), name="camera", daemon=True)
-    thread.start()
+class CameraFault(Exception):
+    """Its message never holds the camera's address, which may hold a password."""
+
+    def __init__(self, cause: str, rest_seconds: float = 0) -> None:
+        super().__init__(cause)
+        self.rest_seconds = rest_seconds
+
+
+def live(connect: Callable[[], Pictures]) -> Frames:
+    watcher = _Watcher(connect)
+    watcher.start()
     try:
-        while True:
+        while watcher.is_alive():
             try:
-                picture = newest.get(timeout=LOST_AFTER_SECONDS)
+                at, picture = watcher.newest.get(timeout=LOST_AFTER_SECONDS)
             except Empty:
-                yield None
+                yield NoPicture(watcher.cause)
             else:
-                yield Frame(time.monotonic(), _jpeg(picture))
+                if picture and time.monotonic() - at < LOST_AFTER_SECONDS:
+                    yield Frame(time.monotonic(), jpeg(picture()))
+        raise RdlrrError("The camera can no longer be read. Start the kiosk again.")
     finally:
-        stop.set()
-        thread.join(LOST_AFTER_SECONDS)
+        watcher.stopping.set()
+        watcher.join(LOST_AFTER_SECONDS)
 
 
-def recorded(path: Path, fps: float) -> Frames:
-    """The first picture in each 1/fps of a video."""
-    last_slot = None
-    for at, picture in _pictures(str(path.resolve())):
-        if (slot := int(at * fps + 1e-6)) != last_slot:
-            last_slot = slot
-            yield Frame(at, _jpeg(picture))
-    if last_slot is None:
-        raise BadInput(f"{path} is not a video that can be read.")
+def jpeg(image: Image.Image) -> bytes:
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.HAMMING)
+    file = BytesIO()
+    image.save(file, "JPEG", quality=JPEG_QUALITY)
+    return file.getvalue()
 
 
-def _drain(address: int | str, newest: SimpleQueue[MatLike], stop: threading.Event) -> None:
-    """Read as fast as the camera sends, each picture replacing the last, and reconnect when it is lost."""
-    while not stop.is_set():
-        with suppress(cv2.error):
-            for _, picture in _pictures(address):
+class _Watcher(threading.Thread):
+    """Reads as fast as the camera sends, each picture replacing the last, so there is never a backlog."""
+
+    def __init__(self, connect: Callable[[], Pictures]) -> None:
+        super().__init__(name="camera", daemon=True)
+        self._connect = connect
+        self.newest: SimpleQueue[tuple[float, Picture | None]] = SimpleQueue()
+        self.cause = NO_PICTURE
+        self.stopping = threading.Event()
+
+    def run(self) -> None:
+        while not self.stopping.is_set():
+            try:
+                self._watch()
+            except CameraFault as fault:
+                self.cause = str(fault)
+                self.stopping.wait(fault.rest_seconds)
+            self.stopping.wait(RECONNECT_SECONDS)
+
+    def _watch(self) -> None:
+        with closing(self._connect()) as pictures:
+            for picture in pictures:
+                self.cause = NO_PICTURE
                 with suppress(Empty):
-                    newest.get_nowait()
-                newest.put(picture)
-                if stop.is_set():
-                    break
-        stop.wait(RECONNECT_SECONDS)
-
-
-def _pictures(address: int | str) -> Iterator[tuple[float, MatLike]]:
-    if isinstance(address, str) and not address.startswith("/dev/"):
-        patience = int(LOST_AFTER_SECONDS * 1000)
-        timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, patience, cv2.CAP_PROP_READ_TIMEOUT_MSEC, patience]
-        capture = cv2.VideoCapture(address, cv2.CAP_FFMPEG, timeouts)
-    else:
-        capture = cv2.VideoCapture(address)
-    try:
-        while True:
-            arrived, picture = capture.read()
-            if not arrived:
-                return
-            yield capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, picture
-    finally:
-        capture.release()
-
-
-def _jpeg(picture: MatLike) -> bytes:
-    if (scale := LONGEST_SIDE / max(picture.shape[:2])) < 1:
-        picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+                    self.newest.get_nowait()
+                self.newest.put((time.monotonic(), picture))
+                if self.stopping.is_set():
+                    return

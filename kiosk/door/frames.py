@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,24 +18,48 @@ class Frame(NamedTuple):
     image: bytes
 
 
-Frames = Generator[Frame | None, None, None]  # None: the camera gives no picture at present
+class NoPicture(NamedTuple):
+    """The camera gives none at present."""
+
+    cause: str
 
 
-def open_source(source: str, fps: float) -> Frames:
+Frames = Generator[Frame | NoPicture, None, None]
+
+
+def is_live(source: str) -> bool:
+    return source.isdecimal() or source.lower().startswith(("/dev/", *STREAM_SCHEMES))
+
+
+def open_source(source: str, fps: float, ca_file: Path | None = None) -> Frames:
     """At most `fps` frames a second. No message repeats `source`, which may hold a camera's password."""
-    path = Path(source)
-    if not source.isdecimal() and source and path.is_dir():
-        return _paced(_folder(path, fps), fps)
+    if source and not source.isdecimal() and Path(source).is_dir():
+        return _paced(_folder(Path(source), fps), fps)
+    if not is_live(source) and not Path(source).is_file():
+        raise BadInput("The source is not a camera index, an rtsp:// address, a video file or a folder.")
+    try:
+        return _paced(_video(source, fps, ca_file), fps)
+    except ModuleNotFoundError as error:
+        raise BadInput(
+            f"Cameras and video files need the camera extra ({error})."
+            " In a clone, run: pip install './kiosk[camera]'"
+        ) from None
 
-    from kiosk.door import camera  # OpenCV is slow to import
 
-    if source.isdecimal():
-        return _paced(camera.live(int(source)), fps)
-    if source.lower().startswith(STREAM_SCHEMES) or source.startswith("/dev/"):
-        return _paced(camera.live(source), fps)
-    if path.is_file():
-        return _paced(camera.recorded(path, fps), fps)
-    raise BadInput("The source is not a camera index, an rtsp:// address, a video file or a folder.")
+def _video(source: str, fps: float, ca_file: Path | None) -> Frames:
+    """Imports only the library that this source needs. Each is large, and brings an FFmpeg of its own."""
+    from kiosk.door.camera import live
+
+    if source.lower().startswith(STREAM_SCHEMES):
+        from kiosk.door.stream import Stream
+
+        return live(Stream(source, ca_file).pictures)
+
+    from kiosk.door.capture import device, recording
+
+    if is_live(source):
+        return live(partial(device, int(source) if source.isdecimal() else source))
+    return recording(Path(source), fps)
 
 
 def _folder(folder: Path, fps: float) -> Frames:

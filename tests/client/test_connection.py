@@ -1,12 +1,9 @@
-import shutil
-import ssl
-import subprocess
-
 import pytest
 
 from app.scratch import free_port
 from kiosk import BadInput, Client, Refused, Unreachable
 from tests.support.stub_http import stub_http
+from tests.support.tls import self_signed
 
 BUSY = {"code": "overloaded", "detail": "Try again."}
 
@@ -108,14 +105,10 @@ def test_a_bad_address_or_key_is_refused_without_repeating_it(url, key):
     assert "secret" not in str(caught.value)
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_a_sites_own_authority_is_trusted_only_when_named(tmp_path):
-    request = "openssl req -x509 -nodes -newkey rsa:2048 -keyout key.pem -out site.pem -subj /CN=site"
-    subprocess.run([*request.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "site.pem", tmp_path / "key.pem")
-    with stub_http(lambda exchange: exchange.reply(200, {"state": "ready"}), tls) as url:
+    certificate = self_signed(tmp_path)
+    with stub_http(lambda exchange: exchange.reply(200, {"state": "ready"}), certificate.for_server()) as url:
         with Client(url, "key") as client, pytest.raises(Unreachable, match="RDLRR_CA_FILE"):
             client.model()
-        with Client(url, "key", ca_file=tmp_path / "site.pem") as client:
+        with Client(url, "key", ca_file=certificate.pem) as client:
             assert client.model() == {"state": "ready"}
