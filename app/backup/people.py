@@ -1,17 +1,18 @@
 """Restoring people, their photos and the model. What the site has erased is never written again."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, Table, delete, func, insert, select, update
 
 from app.backup.archive import Archive, Row
-from app.backup.stricter import Kept, of_person
+from app.backup.stricter import PERSON, Kept, of_person
 from app.store.photos import NO_TEMPLATE
 from app.store.revisions import head
 from app.store.shards import reset
-from app.store.tables import gallery, learnt, photos, shards, subjects
+from app.store.tables import audit, gallery, learnt, photos, shards, subjects
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ def restore_people(connection: Connection, archive: Archive, erased: set[UUID], 
 
     everybody = archive.rows(subjects)
     shard_of = {row["id"]: row["shard_id"] for row in everybody}
-    remaining, kept = _keep_limits([row for row in everybody if row["id"] not in erased], own)
+    changed = _access_changed_since(connection, archive.manifest.taken_at)
+    remaining, kept = _keep_limits([row for row in everybody if row["id"] not in erased], own, changed)
     _add(connection, subjects, remaining)
 
     owners_of_erased, owners_of_damaged = _restore_photos(connection, archive, erased)
@@ -58,10 +60,26 @@ def restore_people(connection: Connection, archive: Archive, erased: set[UUID], 
     )
 
 
-def _keep_limits(archived: list[Row], own: dict[UUID, Row]) -> tuple[list[Row], list[Kept]]:
-    """Somebody who has been enrolled afresh has another id, and is known by their label."""
+def _access_changed_since(connection: Connection, moment: datetime) -> set[UUID]:
+    events = select(audit.c.subject_id, audit.c.reason).where(
+        audit.c.action == "update_subject", audit.c.at > moment
+    )
+    return {person for person, names in connection.execute(events) if PERSON.keys() & names.split()}
+
+
+def _keep_limits(
+    archived: list[Row], own: dict[UUID, Row], changed: set[UUID]
+) -> tuple[list[Row], list[Kept]]:
     by_label = {row["folded"]: row for row in own.values()}
-    merged = [of_person(row, own.get(row["id"]) or by_label.get(row["folded"], row)) for row in archived]
+
+    def at_present(row: Row) -> Row:
+        # Somebody who has been enrolled afresh has another id.
+        if present := own.get(row["id"]) or by_label.get(row["folded"]):
+            return present
+        # An earlier restore removed them, and with them the limits that the log says they were given.
+        return row | {"suspended": True} if row["id"] in changed else row
+
+    merged = [of_person(row, at_present(row)) for row in archived]
     return [row for row, _ in merged], [kept for _, kept in merged if kept.values]
 
 

@@ -1,6 +1,9 @@
 """From a stored face to its template. Enrolment, a rebuild and a repair all make the very same one."""
 
+from PIL.Image import DecompressionBombError
+
 from app.faces import Face
+from app.faces.alignment import CHIP
 from app.recognition import Arrays, Recogniser
 from app.store import arrays, photos
 from app.store.tables import Record
@@ -24,8 +27,9 @@ def remake(recogniser: Recogniser, photo: Record) -> Arrays | None:
     """None if the stored face is damaged: what is left of it might pass for somebody else."""
     if photos.is_damaged(photo.face, photo.checksum):
         return None
+    # 0.1.0 kept no checksum, so of its faces only those that won't open as a face can be told apart.
     try:
         face = Face.from_bytes(photo.face)
-    except (OSError, SyntaxError, ValueError):  # as Pillow refuses a face that 0.1.0 stored, with no checksum
+    except (OSError, SyntaxError, ValueError, DecompressionBombError):
         return None
-    return recogniser.describe(face)
+    return recogniser.describe(face) if face.is_crop or face.frame == (CHIP, CHIP) else None

@@ -48,14 +48,23 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-class Erasable(TypeDecorator[bytes]):
+class Blob(TypeDecorator[bytes]):
+    """Bytes that can be read however damaged. In SQLite, one wrong bit makes them text that fails a query."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
+        return cast(column, self)
+
+
+class Erasable(Blob):
     """Bytes that SQLite can erase without trace, along with the columns after them.
 
     It keeps up to a page of each row in its tree, where rebalancing leaves copies that secure_delete
     misses. A page of zeros in front puts the rest on overflow pages, which are never copied.
     """
 
-    impl = LargeBinary
     cache_ok = True
 
     def process_bind_param(self, value: bytes | None, dialect: Dialect) -> bytes | None:
@@ -63,9 +72,6 @@ class Erasable(TypeDecorator[bytes]):
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes | None:
         return value and value[PAGE_BYTES:]
-
-    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
-        return cast(column, self)  # in SQLite one wrong bit makes them text, which would fail the whole query
 
 
 metadata = MetaData(
@@ -144,7 +150,7 @@ photos = Table(
     Column("created_at", Moment, nullable=False, default=now),
     Column("template", Erasable, nullable=False),
     Column("digest", Text, nullable=False),
-    Column("face", LargeBinary, nullable=False),
+    Column("face", Blob, nullable=False),
     Column("checksum", BigInteger),  # of the face; null until a gallery of 0.1.0 is rebuilt
     UniqueConstraint("subject_id", "position"),
 )

@@ -225,9 +225,9 @@ def test_an_archive_does_not_carry_damage_along(
     spoil(database, column, flip)
     [spoilt] = stored(database, column)
     archive = back_up(server)
-    server.stop()
-    restore_to(url, archive)
-    assert spoilt not in stored(database, column)
+    with database.lock("trainer"):
+        restore_to(url, archive)
+        assert spoilt not in stored(database, column)
     assert start().admin.identify(people[0][0]).json()["subject"] == "ada"
     eventually(lambda: stored(database, column) == sound)
 

@@ -113,3 +113,14 @@ def test_what_has_been_loosened_is_as_in_the_archive(url, server, admin, ada, ba
     restored = restore_to(url, archive)
     assert [admin.get(path).json() for path in (person, door)] == before
     assert restored.people.kept == restored.access.kept == []
+
+
+def test_restoring_the_wrong_archive_first_lifts_no_bar(url, server, admin, people, back_up, restore_to):
+    too_old = back_up(server)
+    ada, bob = (admin.enroll(name, people[n][:2], force=True).json() for n, name in enumerate(["ada", "bob"]))
+    wanted = back_up(server)
+    admin.patch(f"/subjects/{ada['subject_id']}", json={"consent": "Withdrawn"}).raise_for_status()
+    admin.patch(f"/subjects/{bob['subject_id']}", json={"display_name": "Bob"}).raise_for_status()
+    restore_to(url, too_old)
+    assert restore_to(url, wanted).people.kept == [stricter.Kept("ada", {"suspended": True})]
+    assert [admin.identify(photos[0]).json()["decision"] for photos in people[:2]] == ["unknown", "match"]

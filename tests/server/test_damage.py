@@ -1,11 +1,13 @@
 """Rows that a disk or a careless hand has spoilt."""
 
+from contextlib import closing
 from uuid import UUID
 
 import pytest
 
 from app.gallery.rebuild import rebuild
 from app.store.arrays import is_intact, pack, unpack
+from app.store.setup import open_database
 from tests.server.test_model_life import exported
 from tests.support.damage import HARMS, cut, flip, spoil, stored
 from tests.support.planted import people as planted
@@ -17,6 +19,13 @@ def photo(admin, ada, people):
     """The id of Ada's first photo, in a trained gallery that has Bob too."""
     admin.enroll("bob", people[1][:3], force=True, wait=True)
     return UUID(ada["images"][0]["id"])
+
+
+@pytest.fixture
+def database(settings):
+    """Open whichever servers have stopped."""
+    with closing(open_database(settings.database)) as database:
+        yield database
 
 
 def recognised(admin, people):
@@ -33,8 +42,8 @@ def test_every_wrong_byte_and_every_cut_is_noticed():
 
 @pytest.mark.parametrize("harm", HARMS)
 @pytest.mark.parametrize("column", ["template", "arrays"])
-def test_a_start_mends_derived_rows(column, harm, start, server, photo, people):
-    database, sound = server.site.database, stored(server.site.database, column)
+def test_a_start_mends_derived_rows(column, harm, start, server, database, photo, people):
+    sound = stored(database, column)
     server.stop()
     spoil(database, column, harm, photo)
     admin = start().admin
@@ -44,9 +53,10 @@ def test_a_start_mends_derived_rows(column, harm, start, server, photo, people):
 
 
 @on_sqlite_only
-def test_a_template_that_has_turned_into_text_is_mended(start, server, photo, people):
+def test_rows_that_have_turned_into_text_are_mended(start, server, photo, people):
     with server.site.database.write() as connection:
         connection.exec_driver_sql("UPDATE photos SET template = CAST(x'ff' || template AS TEXT)")
+        connection.exec_driver_sql("UPDATE photos SET face = CAST(face AS TEXT)")
     assert recognised(start().admin, people) == ["ada", "bob"]
 
 
@@ -70,8 +80,9 @@ def test_an_export_leaves_damage_out_and_has_it_trained_again(server, admin, pho
 
 
 @pytest.mark.parametrize("harm", [cut, flip])
-def test_a_damaged_face_is_left_out_and_can_be_enrolled_again(harm, start, server, ada, photo, people):
-    database = server.site.database
+def test_a_damaged_face_is_left_out_and_can_be_enrolled_again(
+    harm, start, server, database, ada, photo, people
+):
     server.stop()
     for column in ("face", "template"):
         spoil(database, column, harm, photo)
@@ -86,6 +97,16 @@ def test_a_damaged_face_is_left_out_and_can_be_enrolled_again(harm, start, serve
     admin.delete(f"/subjects/{ada['subject_id']}/images/{photo}")
     assert (admin.settled()["damaged_images"], recognised(admin, people)) == (0, ["ada", "bob"])
     assert len(admin.get("/audit?action=damaged_image").json()["items"]) == 1
+
+
+@on_sqlite_only
+def test_a_face_with_no_checksum_is_given_one_unless_it_will_not_open(server, photo):
+    database, checksums = server.site.database, stored(server.site.database, "checksum")
+    with database.write() as connection:
+        connection.exec_driver_sql("UPDATE photos SET checksum = NULL")
+    spoil(database, "face", cut, photo)
+    assert [each.id for each in rebuild(server.site.gallery, without_embedding=False)] == [photo]
+    assert len(set(stored(database, "checksum")) & set(checksums)) == 5
 
 
 @on_sqlite_only

@@ -55,6 +55,8 @@ def test_every_replica_honours_what_another_has_answered(start, people):
 
 def test_one_face_sent_to_two_replicas_at_once_is_enrolled_once(start, people):
     replicas = {"ada": start().admin, "eve": start().admin}
+    for admin in replicas.values():  # FastAPI builds a route at its first call, which two threads can't share
+        admin.post("/enroll")
     with ThreadPoolExecutor(2) as pool:
         answers = pool.map(lambda name: replicas[name].enroll(name, people[0][:3]), replicas)
     assert sorted(answer.status_code for answer in answers) == [201, 409]
