@@ -6,6 +6,7 @@ import click
 import uvicorn
 
 from app.access.keys import ensure_admin
+from app.api.connections import TimedProtocol, raise_handle_limit
 from app.gallery.rebuild import prepare
 from app.logs import configure_logs
 from app.main import lasting_app, open_gallery
@@ -44,12 +45,14 @@ def command(host: str, port: int, workers: int) -> None:
 
     if workers > 1:
         gallery.database.close()
+    raise_handle_limit()
     uvicorn.run(
         "app.main:worker" if workers > 1 else lasting_app(settings, gallery),
         factory=workers > 1,
         host=host,
         port=port,
         workers=workers,
+        http=TimedProtocol,
         ws="none",
         lifespan="on",
         log_config=None,
