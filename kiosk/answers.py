@@ -117,7 +117,7 @@ class Hours(TypedDict):
 
 class DoorChanges(TypedDict, total=False):
     name: str
-    lock: dict[str, str] | None
+    lock: dict[str, Any] | None
     groups: list[str]
     hours: list[Hours]
     challenge: bool
@@ -127,7 +127,7 @@ class DoorChanges(TypedDict, total=False):
 class Door(TypedDict):
     id: str
     name: str
-    lock: dict[str, str] | None
+    lock: dict[str, Any] | None
     groups: list[str]
     hours: list[Hours]
     challenge: bool

@@ -2,7 +2,11 @@
 
 import importlib.util
 import os
+import shutil
+import ssl
+import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -58,3 +62,20 @@ def _no_skips_in_ci(report):
         report.outcome = "failed"
         report.longrepr = f"skipped although RDLRR_TEST_EVERYTHING is set: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def certify(tmp_path_factory):
+    """Makes a self-signed certificate that bears only a name: its `file`, and a server's `tls` context."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl to make a certificate")
+
+    def certify(name):
+        folder = tmp_path_factory.mktemp("certificate")
+        request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -keyout key -out pem"
+        subprocess.run([*request.split(), "-subj", f"/CN={name}"], cwd=folder, check=True)
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(folder / "pem", folder / "key")
+        return SimpleNamespace(file=folder / "pem", tls=tls)
+
+    return certify

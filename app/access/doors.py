@@ -7,7 +7,9 @@ from typing import Any
 from uuid import UUID
 
 from app.access.keys import digest, issue, revoke
-from app.access.locks import Opening
+from app.access.opening import Opening
+from app.faces import Input
+from app.problems import Problem
 from app.store import audit, changes, clock, doors, keys
 from app.store.audit import Actor
 from app.store.database import Database
@@ -16,6 +18,14 @@ from app.store.tables import Record, now
 PAIRING_LIFETIME = timedelta(minutes=10)
 PAIRING_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # nothing that reads as something else
 PAIRING_LENGTH = 12
+
+
+def require_passable(challenge: bool, input: Input) -> None:
+    """Crops have no pose, so nobody could ever meet the challenge."""
+    if challenge and input == "crops":
+        advice = "Switch the door's challenge off: `challenge: false`, or --no-challenge."
+        detail = f"This server takes crops, which show no head turn. {advice}"
+        raise Problem(422, "challenge_needs_photos", detail)
 
 
 def create(database: Database, actor: Actor, fields: Mapping[str, Any]) -> Record:

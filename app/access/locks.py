@@ -1,21 +1,42 @@
-"""What a grant does: a plain HTTP call to a relay, or a signed webhook."""
+"""A door's lock as an admin sets it: a plain HTTP call to a relay, or a signed webhook."""
 
-import asyncio
 import base64
 import json
-from dataclasses import dataclass
-from typing import Annotated, Literal
-from uuid import UUID, uuid4
+import re
+import ssl
+from collections.abc import Callable
+from operator import not_
+from typing import Annotated, Literal, Self
+from uuid import uuid4
 
 import httpx
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, TypeAdapter, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 from standardwebhooks import Webhook
 
-from app import metrics
-from app.store.tables import Record, now
+from app.problems import Problem
+from app.store.tables import now
 
-OPEN_WITHIN_SECONDS = 3  # after that, whoever was granted may have left
-RETRY_SECONDS = 0.25
+HIDDEN = "********"  # shown in place of a secret. Sent back, it keeps that secret
+
+_SECRET_FIELDS = ("password", "secret")
+_SECRET_IN_ADDRESS = re.compile(
+    r"(^\w+://[^/:?#]*:)[^/?#]+(?=@)"  # //user:SECRET@
+    r"|([?&][^=&]*(?:auth|key|pass|pw|secret|token)[^=&]*=)[^&#]+",  # ?api_key=SECRET
+    re.IGNORECASE,
+)
+_PEM = re.compile(f"{ssl.PEM_HEADER}[^-]+{ssl.PEM_FOOTER}")
+
+Event = dict[str, str | None]
+Rewrite = Callable[[str, str], str]  # from a secret's place and its value, to what stands there instead
 
 
 def _callable(url: str) -> str:
@@ -28,32 +49,104 @@ def _callable(url: str) -> str:
     raise ValueError("write a whole address that starts with http:// or https://")
 
 
+def _sendable(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not (re.fullmatch("[A-Za-z0-9_.-]+", name) and re.fullmatch("[ -~]+", value.strip())):
+            raise ValueError("give each header a name such as Authorization, and one line of ASCII text")
+        if name.lower() in ("content-length", "transfer-encoding"):
+            raise ValueError(f"leave out {name}, which the server sets")
+    return {name: value.strip() for name, value in headers.items()}
+
+
+def _first_certificate(text: str) -> str:
+    try:
+        certificate = ssl.PEM_cert_to_DER_cert(_PEM.findall(text)[0])
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificate)
+    except (IndexError, ValueError, ssl.SSLError):
+        raise ValueError(f"give the whole certificate, from {ssl.PEM_HEADER} to its end") from None
+    return ssl.DER_cert_to_PEM_cert(certificate)
+
+
 Address = Annotated[
     str, Field(max_length=2000, examples=["http://relay.example/open"]), AfterValidator(_callable)
 ]
+Headers = Annotated[dict[str, str], Field(max_length=20), AfterValidator(_sendable)]
+Certificate = Annotated[str, Field(max_length=20_000), AfterValidator(_first_certificate)]
+Credential = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$")]
 
 
-class HttpLock(BaseModel):
+class _AnyLock(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    kind: Literal["http"]
     url: Address
+    headers: Headers = Field({}, exclude_if=not_)
+    username: Credential | None = Field(None, exclude_if=not_, description="For Digest or Basic, as asked")
+    password: Credential | None = Field(None, exclude_if=not_)
+    certificate: Certificate | None = Field(
+        None, exclude_if=not_, description="The lock's own, in PEM. No other is then accepted"
+    )
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        address = httpx.URL(self.url)
+        if self.certificate and address.scheme != "https":
+            raise ValueError("a certificate needs an address that starts with https://")
+        if bool(self.username) != bool(self.password):
+            raise ValueError("give both a username and a password, or neither")
+        if self.username and not self.username.isascii():
+            raise ValueError("write the username in ASCII")
+        ways = (self.username, address.userinfo, httpx.Headers(self.headers).get("authorization"))
+        if sum(map(bool, ways)) > 1:
+            raise ValueError("sign in one way: by username, in the address, or by an Authorization header")
+        return self
+
+    def hidden(self) -> Self:
+        """As it may be shown."""
+        return self._rewritten(lambda *_: HIDDEN)
+
+    def with_secrets_of(self, stored: "_AnyLock | None") -> Self:
+        """With what was hidden filled in again. A secret is never taken along to another host."""
+        secrets: dict[str, str] = {}
+        if stored and _origin(stored.url) == _origin(self.url):
+            stored._rewritten(secrets.setdefault)
+
+        def fill_in(place: str, value: str) -> str:
+            if HIDDEN not in value:
+                return value
+            if value == HIDDEN and place in secrets:
+                return secrets[place]
+            detail = f"lock: replace each {HIDDEN} with the whole secret. One is kept only for the same host."
+            raise Problem(422, "invalid_request", detail)
+
+        return self._rewritten(fill_in)
+
+    def _rewritten(self, rewrite: Rewrite) -> Self:
+        def in_address(match: re.Match[str]) -> str:
+            label = match[1] or match[2]
+            return label + rewrite(label.lstrip("?&"), match[0].removeprefix(label))
+
+        fields = {name: rewrite(name, value) for name, value in self if value and name in _SECRET_FIELDS}
+        headers = {name: rewrite(f"header {name.lower()}", value) for name, value in self.headers.items()}
+        url = _SECRET_IN_ADDRESS.sub(in_address, self.url)
+        return self.model_copy(update={**fields, "headers": headers, "url": url})
+
+
+class HttpLock(_AnyLock):
+    kind: Literal["http"]
     method: Literal["GET", "POST", "PUT"] = "GET"
     body: Annotated[str, Field(max_length=2000)] | None = None
 
-    def request(self, event: dict[str, str | None]) -> httpx.Request:
-        headers = {}
+    def request(self, event: Event) -> httpx.Request:
+        request = httpx.Request(self.method, self.url, content=self.body, headers=self.headers)
         if self.body:
             is_json = self.body.lstrip().startswith(("{", "["))
-            headers["content-type"] = "application/json" if is_json else "application/x-www-form-urlencoded"
-        return httpx.Request(self.method, self.url, content=self.body, headers=headers)
+            media_type = "application/json" if is_json else "application/x-www-form-urlencoded"
+            request.headers.setdefault("content-type", media_type)
+        return request
 
 
-class WebhookLock(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class WebhookLock(_AnyLock):
     kind: Literal["webhook"]
-    url: Address
     secret: Annotated[
         str, Field(max_length=200, description="`whsec_`, then at least 16 random bytes in base64")
     ]
@@ -62,73 +155,31 @@ class WebhookLock(BaseModel):
     @classmethod
     def _is_a_signing_key(cls, secret: str) -> str:
         try:
-            if len(base64.b64decode(secret.removeprefix("whsec_"), validate=True)) >= 16:
+            if secret == HIDDEN or len(base64.b64decode(secret.removeprefix("whsec_"), validate=True)) >= 16:
                 return secret
         except ValueError:
             pass
         raise ValueError('write whsec_ and 16 or more bytes in base64: "whsec_$(openssl rand -base64 32)"')
 
-    def request(self, event: dict[str, str | None]) -> httpx.Request:
+    def request(self, event: Event) -> httpx.Request:
         message_id, sent = f"msg_{uuid4().hex}", now()
         body = json.dumps({"type": "door.open", "timestamp": sent.isoformat(), "data": event})
-        headers = {
-            "content-type": "application/json",
-            "webhook-id": message_id,
-            "webhook-timestamp": str(int(sent.timestamp())),
-            "webhook-signature": Webhook(self.secret).sign(message_id, sent, body),
-        }
-        return httpx.Request("POST", self.url, content=body, headers=headers)
+        request = httpx.Request("POST", self.url, content=body, headers=self.headers)
+        request.headers.update(
+            {
+                "content-type": "application/json",
+                "webhook-id": message_id,
+                "webhook-timestamp": str(int(sent.timestamp())),
+                "webhook-signature": Webhook(self.secret).sign(message_id, sent, body),
+            }
+        )
+        return request
 
 
 Lock = Annotated[HttpLock | WebhookLock, Field(discriminator="kind")]
-_LOCK: TypeAdapter[Lock] = TypeAdapter(Lock)
+read_lock: Callable[[object], Lock] = TypeAdapter[Lock](Lock).validate_python
 
 
-@dataclass(frozen=True)
-class Opening:
-    lock: Literal["opened", "failed", "none"]
-    detail: str | None = None  # never holds the address, which may hold a password
-
-
-class Locks:
-    def __init__(self) -> None:
-        # No proxy and no redirect: the call goes where the admin said. No idle connection: relays drop them.
-        self._client = httpx.AsyncClient(
-            transport=httpx.AsyncHTTPTransport(limits=httpx.Limits(max_keepalive_connections=0)),
-            follow_redirects=False,
-            trust_env=False,
-        )
-
-    async def close(self) -> None:
-        await self._client.aclose()
-
-    async def open(
-        self, door: Record, subject_id: UUID | None = None, attempt_id: UUID | None = None
-    ) -> Opening:
-        if door.lock is None:
-            return Opening("none", "This door has no lock action.")
-        ids = {"door_id": door.id, "subject_id": subject_id, "attempt_id": attempt_id}
-        event = {name: str(value) if value else None for name, value in ids.items()}
-        opening = await self._call(_LOCK.validate_python(door.lock).request(event))
-        metrics.LOCK_CALLS.labels(opening.lock).inc()
-        return opening
-
-    async def _call(self, request: httpx.Request) -> Opening:
-        failure = "The lock did not answer in time."
-        try:
-            async with asyncio.timeout(OPEN_WITHIN_SECONDS):
-                while True:
-                    try:
-                        response = await self._client.send(request, stream=True)
-                        await response.aclose()
-                    except (httpx.HTTPError, UnicodeError) as error:  # the resolver refuses odd names
-                        failure = f"The lock could not be reached ({type(error).__name__})."
-                    else:
-                        if response.is_success:
-                            return Opening("opened")
-                        failure = f"The lock answered HTTP {response.status_code}."
-                        if not response.is_server_error:
-                            return Opening("failed", failure)
-                    await asyncio.sleep(RETRY_SECONDS)
-        except TimeoutError:
-            return Opening("failed", failure)
+def _origin(url: str) -> tuple[str, bytes]:
+    address = httpx.URL(url)
+    return address.scheme, address.netloc

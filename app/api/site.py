@@ -11,7 +11,7 @@ from app.access.attempts import Attempts
 from app.access.cooldown import Cooldown
 from app.access.doors import withdraw_lapsed_codes
 from app.access.keys import revoke_expired
-from app.access.locks import Locks
+from app.access.opening import Locks
 from app.access.retention import forget_old_events
 from app.api.limits import Lane, RateLimit
 from app.background import Chore
@@ -70,7 +70,6 @@ class Site:
         try:
             yield
         finally:
-            await self.locks.close()
             for lane in self.lanes.values():
                 lane.close()
             for chore in self._chores:

@@ -1,8 +1,10 @@
 """`rdlrr doors`"""
 
 import secrets
+import ssl
+import sys
 from base64 import b64encode
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -25,6 +27,17 @@ def door_options(function: Decorated) -> Decorated:
         click.option("--method", type=click.Choice(["GET", "POST", "PUT"]), help="The relay's HTTP method."),
         click.option("--body", help="What to send to the relay."),
         click.option("--webhook", metavar="URL", help="Open the lock by a signed webhook."),
+        click.option("--user", metavar="NAME", help="Sign in to the lock. Its password is asked for."),
+        click.option(
+            "--header",
+            "headers",
+            metavar="NAME[: VALUE]",
+            multiple=True,
+            help="Send this to the lock. A missing value is asked for. Repeatable.",
+        ),
+        click.option(
+            "--certificate", type=click.File("rb"), help="Trust this certificate of the lock alone."
+        ),
         click.option("--no-lock", is_flag=True, help="Have the server call nothing."),
         click.option("--groups", metavar="A,B", help="Admit only these groups; '' admits everybody."),
         click.option("--hours", multiple=True, help="As 'mon-fri 08:00-18:00', or 'always'. Repeatable."),
@@ -63,7 +76,7 @@ def add(name: str, **options: Any) -> None:
 @click.option("--name", help="A new name.")
 @door_options
 def set_door(door: str, **options: Any) -> None:
-    """Change a door. What is not named stays as it is."""
+    """Change a door. What is not named stays as it is, but a lock is replaced as a whole."""
     if not (changes := _changes(**options)):
         raise click.UsageError("Say what to change.")
     client = connect()
@@ -129,19 +142,49 @@ def _changes(
 
 
 def _lock_change(
-    relay: str | None, method: str | None, body: str | None, webhook: str | None, no_lock: bool
+    relay: str | None,
+    method: str | None,
+    body: str | None,
+    webhook: str | None,
+    no_lock: bool,
+    **sign_in: Any,
 ) -> DoorChanges:
     if bool(relay) + bool(webhook) + no_lock > 1:
         raise click.UsageError("Choose one of --relay, --webhook and --no-lock.")
     if relay:
         lock = {"kind": "http", "url": relay, "method": method or ("POST" if body else "GET")}
-        return {"lock": (lock | {"body": body}) if body else lock}
+        return {"lock": lock | ({"body": body} if body else {}) | _sign_in(**sign_in)}
     if method or body:
         raise click.UsageError("--method and --body go with --relay.")
     if webhook:
         secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
-        return {"lock": {"kind": "webhook", "url": webhook, "secret": secret}}
+        return {"lock": {"kind": "webhook", "url": webhook, "secret": secret} | _sign_in(**sign_in)}
+    if any(sign_in.values()):
+        raise click.UsageError("--user, --header and --certificate go with --relay or --webhook.")
     return {"lock": None} if no_lock else {}
+
+
+def _sign_in(user: str | None, headers: tuple[str, ...], certificate: BinaryIO | None) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if user:
+        fields |= {"username": user, "password": _ask("The lock's password")}
+    if headers:
+        lines = (header.partition(":") for header in headers)
+        fields["headers"] = {name.strip(): value.strip() or _ask(name) for name, _, value in lines}
+    if certificate:
+        data = certificate.read()
+        is_der = data.startswith(b"\x30\x82")
+        fields["certificate"] = ssl.DER_cert_to_PEM_cert(data) if is_der else data.decode("ascii", "ignore")
+    return fields
+
+
+def _ask(secret: str) -> str:
+    """From the keyboard or a pipe, since `ps` and the shell's history would show an option."""
+    if sys.stdin.isatty():
+        return str(click.prompt(secret, hide_input=True, err=True))
+    if line := sys.stdin.readline().rstrip("\r\n"):
+        return line
+    raise click.UsageError(f"{secret} must be typed, or sent as a line of standard input.")
 
 
 def _show_webhook_secret(changes: DoorChanges) -> None:

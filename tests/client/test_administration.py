@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from standardwebhooks import Webhook
 
+from tests.support.relays import HomeAssistant, Shelly
 from tests.support.stub_http import stub_http
 
 
@@ -84,6 +85,21 @@ def test_fitting_three_doors(rdlrr, admin, tmp_path):
     assert len((tmp_path / "log.csv").read_text().splitlines()) == 2
     rdlrr("doors", "remove", "Store", "--yes")
     assert "Store" not in rdlrr("doors")
+
+
+def test_the_recipes_for_a_shelly_and_for_home_assistant(rdlrr, certify):
+    own = certify("shelly")
+    with stub_http(shelly := Shelly("hunter2"), own.tls) as url:
+        options = ["--relay", url + shelly.PATH, "--user", "admin", "--certificate", own.file]
+        rdlrr("doors", "add", "Front", *options, exit_code=2)
+        rdlrr("doors", "add", "Front", *options, input="hunter2\n")
+        rdlrr("doors", "open", "Front")
+    with stub_http(home := HomeAssistant("hunter2")) as url:
+        options = ["--relay", url + home.PATH, "--body", '{"entity_id": "lock.side"}']
+        rdlrr("doors", "add", "Side", *options, "--header", "Authorization", input="Bearer hunter2\n")
+        rdlrr("doors", "open", "Side")
+    assert (shelly.openings, home.opened) == (1, ["lock.side"])
+    assert "hunter2" not in rdlrr("doors", "--json")
 
 
 def test_a_reception_key_enrols_until_it_is_revoked(rdlrr, people):

@@ -50,7 +50,7 @@ def test_an_attempt_crosses_replicas_is_used_once_and_leaves_no_evidence(start, 
         assert connection.scalars(select(tables.attempts.c.evidence)).all() == [None]
 
 
-def test_whatever_changes_during_an_attempt_is_checked_at_the_grant(start, ada, frames):
+def test_whatever_changes_during_an_attempt_is_checked_at_the_grant(start, ada, frames, monkeypatch):
     server = start(cooldown_seconds=0)
     admin, person = server.admin, f"/subjects/{ada['subject_id']}"
     other_day = [
@@ -67,6 +67,7 @@ def test_whatever_changes_during_an_attempt_is_checked_at_the_grant(start, ada, 
 
     assert reason_after(None, {"groups": ["lab"]}) == "not_in_group"
     assert reason_after(None, {"hours": other_day}) == "outside_hours"
+    monkeypatch.setattr("app.access.doors.require_passable", lambda *_: None)  # these are crops
     assert reason_after(None, {"challenge": True}) == reason_after(None, {"badge": True}) == "door_changed"
     assert reason_after(person, {"expires_at": "2020-01-01T00:00:00Z"}) == "expired"
     assert reason_after(person, {"suspended": True}) == "suspended"

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from standardwebhooks import Webhook
 
-from app.access import doors, locks
+from app.access import doors
 from app.recognition import ATTEMPT_FRAMES
 from app.scratch import free_port
 from tests.support.server import on_sqlite_only, refusal
@@ -71,7 +71,7 @@ def test_a_lock_that_redirects_stalls_or_is_absent_fails_with_the_cause(server, 
 
     relay.statuses = [302]
     assert (opening(relay.url), len(relay.calls)) == ("The lock answered HTTP 302.", 1)
-    monkeypatch.setattr(locks, "OPEN_WITHIN_SECONDS", 0.4)
+    monkeypatch.setattr("app.access.opening.OPEN_WITHIN_SECONDS", 0.4)
     assert "could not be reached" in opening(f"http://127.0.0.1:{free_port()}")
     relay.delay = 1
     assert "in time" in opening(relay.url)
@@ -117,3 +117,13 @@ def test_a_pairing_code_is_worth_one_key_for_a_short_time(server, admin, monkeyp
     assert traded(pairing["code"]) == traded(replaced["code"]) == (401, "invalid_code")
     monkeypatch.setattr(doors, "PAIRING_LIFETIME", timedelta(0))
     assert traded(offer()["code"]) == (401, "invalid_code")
+
+
+@on_sqlite_only
+def test_a_challenge_that_crops_could_never_meet_is_refused(server, admin):
+    door, _ = server.door()
+    for answer in (
+        admin.post("/doors", json={"name": "Side"}),
+        admin.patch(f"/doors/{door['id']}", json={"challenge": True}),
+    ):
+        assert refusal(answer) == (422, "challenge_needs_photos")

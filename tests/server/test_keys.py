@@ -60,7 +60,7 @@ def test_a_viewer_is_told_only_the_kind_of_a_lock(server, admin):
     admin.patch(path, json={"lock": lock | {"body": "hunter2 again"}})
     viewer = server.holder_of("viewer")
 
-    assert admin.get(path).json()["lock"]["url"] == lock["url"]
+    assert admin.get(path).json()["lock"]["url"] == "http://me:********@relay.example/hunter2"
     assert (
         viewer.get(path).json()["lock"] == viewer.get("/doors").json()["items"][0]["lock"] == {"kind": "http"}
     )

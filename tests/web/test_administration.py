@@ -1,8 +1,11 @@
 """Doors, keys, events and the model."""
 
 import numpy as np
+from standardwebhooks import Webhook
 
+from tests.support.relays import Shelly
 from tests.support.server import Api, running_server
+from tests.support.stub_http import stub_http
 from tests.web.browsing import confirm, expect, press, says
 
 
@@ -42,16 +45,48 @@ def test_a_door_is_added_tested_and_removed(console, admin, server):
     says(console, "No doors yet")
 
 
-def test_a_webhook_gets_a_secret_that_the_server_accepts(console, admin, server):
-    press(console, "Doors")
-    press(console, "Add a door")
-    console.get_by_label("Name").fill("Side")
-    console.get_by_label("Lock", exact=True).select_option("webhook")
-    console.get_by_label("Address").fill(f"{server.url}/hook")
-    secret = console.get_by_label("Signing secret").input_value()
-    confirm(console, "Add")
-    says(console, "Scan this")
-    assert admin.get("/doors").json()["items"][0]["lock"]["secret"] == secret
+def test_a_webhook_is_signed_with_the_secret_that_was_shown(console, admin):
+    calls = []
+    with stub_http(lambda call: (calls.append(call), call.reply(200, b""))) as url:
+        press(console, "Doors")
+        press(console, "Add a door")
+        console.get_by_label("Name").fill("Side")
+        console.get_by_label("Lock", exact=True).select_option("webhook")
+        console.get_by_label("Address").fill(url)
+        secret = console.get_by_label("Signing secret").input_value()
+        confirm(console, "Add")
+        says(console, "Scan this")
+        (door,) = admin.get("/doors").json()["items"]
+        admin.post(f"/doors/{door['id']}/open")
+    assert Webhook(secret).verify(calls[0].body, dict(calls[0].headers))["type"] == "door.open"
+
+
+def test_a_relays_password_outlasts_an_edit_that_does_not_show_it(console, certify):
+    own = certify("shelly")
+    with stub_http(shelly := Shelly("hunter2"), own.tls) as url:
+        press(console, "Doors")
+        press(console, "Add a door")
+        console.get_by_label("Name").fill("Side")
+        console.get_by_label("Lock", exact=True).select_option("http")
+        console.get_by_label("Address").fill(f"{url}/wrong")
+        console.get_by_text("Password, token or certificate").click()
+        console.get_by_label("User").fill("admin")
+        console.get_by_label("Password").fill("hunter2")
+        console.get_by_label("Headers").fill("X-Site: a:b\n")
+        console.get_by_label("Certificate").fill(own.file.read_text())
+        confirm(console, "Add")
+        says(console, "Scan this")
+        console.keyboard.press("Escape")
+
+        press(console, "Edit")
+        expect(console.get_by_label("Password")).to_have_value("********")
+        expect(console.get_by_label("Headers")).to_have_value("X-Site: ********")
+        console.get_by_label("Address").fill(url + Shelly.PATH)
+        confirm(console, "Save")
+        press(console, "Test lock")
+        confirm(console, "Open it")
+        says(console, "The lock answered, and opened.")
+    assert shelly.openings == 1
 
 
 def test_a_key_is_shown_once_and_revoked(console, server):

@@ -9,7 +9,8 @@ import segno
 from pydantic import BaseModel, Field
 
 from app.access import doors
-from app.access.locks import Lock, Opening
+from app.access.locks import Lock, read_lock
+from app.access.opening import Opening
 from app.access.rules import Hours
 from app.api.fields import Body, Name, Names, View
 from app.api.guard import Call, allow, guarded_router
@@ -70,7 +71,9 @@ class Paired(BaseModel):
 @router.post("/doors", status_code=201, response_model=Door)
 @allow("admin")
 def create_door(call: Call, door: NewDoor) -> Any:
-    return doors.create(call.site.database, call.caller, door.model_dump())
+    doors.require_passable(door.challenge, call.site.gallery.input)
+    door.lock = door.lock and door.lock.with_secrets_of(None)
+    return _shown(call, doors.create(call.site.database, call.caller, door.model_dump()))
 
 
 @router.get("/doors", response_model=Page[Door])
@@ -91,8 +94,14 @@ def show_door(call: Call, door_id: UUID) -> Any:
 @router.patch("/doors/{door_id}", response_model=Door)
 @allow("admin")
 def update_door(call: Call, door_id: UUID, changes: DoorChanges) -> Any:
+    if "challenge" in changes.model_fields_set:
+        doors.require_passable(changes.challenge, call.site.gallery.input)
+    if changes.lock:
+        with call.site.database.connect() as connection:
+            before = stored.get(connection, door_id).lock
+        changes.lock = changes.lock.with_secrets_of(before and read_lock(before))
     fields = changes.model_dump(include=changes.model_fields_set)
-    return doors.update(call.site.database, call.caller, door_id, fields)
+    return _shown(call, doors.update(call.site.database, call.caller, door_id, fields))
 
 
 @router.delete("/doors/{door_id}", status_code=204)
@@ -149,6 +158,7 @@ async def fire_lock(
 
 def _shown(call: Call, door: Record) -> Door:
     shown = Door.model_validate(door)
-    if shown.lock and call.caller.role != "admin":
-        shown.lock = LockKind(kind=shown.lock.kind)
+    if door.lock:
+        lock = read_lock(door.lock)
+        shown.lock = lock.hidden() if call.caller.role == "admin" else LockKind(kind=lock.kind)
     return shown
