@@ -14,10 +14,12 @@ self.addEventListener("message", (event) => {
 
 self.addEventListener("fetch", (event) => {
   const { destination, url } = event.request;
-  if (["document", "script", "style", "image"].includes(destination)) event.respondWith(freshOrKept(url));
+  if (["document", "script", "style", "image"].includes(destination)) event.respondWith(answer(new URL(url)));
 });
 
-async function freshOrKept(url) {
+async function answer(url) {
+  // As the server would. A browser refuses a page that was redirected behind its back.
+  if (url.pathname.endsWith("/")) return Response.redirect(new URL(url.pathname.slice(0, -1) + url.search, url));
   const fresh = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => Response.error());
-  return fresh.ok ? fresh : ((await caches.match(url)) ?? fresh);
+  return fresh.ok ? fresh : ((await caches.match(url, { ignoreSearch: true })) ?? fresh);
 }

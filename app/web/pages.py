@@ -28,13 +28,16 @@ PAGES = {
     "/kiosk": "kiosk.html",
     "/kiosk-offline.js": "kiosk-offline.js",  # a service worker serves only pages beside or below it
 }
+# Relative, so that they hold under a proxy's prefix too.
+REDIRECTS = {"/": "console", "/console/": "../console", "/kiosk/": "../kiosk"}
 
 
 def with_pages(app: FastAPI) -> FastAPI:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers won't run
     for path, name in PAGES.items():
         app.add_route(path, partial(_page, name), include_in_schema=False)
-    app.add_route("/", _to_console, include_in_schema=False)
+    for path, page in REDIRECTS.items():
+        app.add_route(path, partial(_redirect, page), include_in_schema=False)
     app.mount("/assets", StaticFiles(directory=FOLDER / "assets"))
     return app
 
@@ -43,5 +46,5 @@ async def _page(name: str, request: Request) -> Response:
     return FileResponse(FOLDER / name, headers=HEADERS)
 
 
-async def _to_console(request: Request) -> Response:
-    return RedirectResponse("console")
+async def _redirect(page: str, request: Request) -> Response:
+    return RedirectResponse(page)

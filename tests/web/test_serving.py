@@ -25,8 +25,10 @@ def test_a_page_needs_no_key_and_is_under_a_strict_policy(visitor, path):
     assert not re.search(r"unsafe|\*|http", policy)
 
 
-def test_the_root_leads_to_the_console(visitor):
-    assert visitor.get("/", follow_redirects=True).url.path == "/console"
+@pytest.mark.parametrize(("path", "page"), [("", "console"), ("console/", "console"), ("kiosk/", "kiosk")])
+def test_an_address_near_a_page_leads_to_it_under_any_prefix(visitor, path, page):
+    asked = httpx.URL(f"https://example.org/doors/{path}")
+    assert asked.join(visitor.get(f"/{path}").headers["location"]).path == f"/doors/{page}"
 
 
 def test_every_script_and_style_is_served_and_none_is_unused(visitor):

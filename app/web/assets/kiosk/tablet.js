@@ -24,9 +24,14 @@ function offerFullScreen() {
 }
 
 function stayAwake() {
-  const ask = () => document.hidden || navigator.wakeLock?.request().catch(console.warn);
+  let lock;
+  const ask = async () => {
+    if (document.hidden || lock?.released === false) return;
+    lock = await navigator.wakeLock?.request().catch(console.warn);
+  };
   ask();
-  document.addEventListener("visibilitychange", ask); // the browser drops the lock when the page is hidden
+  // A browser drops the lock when the page is hidden, and WebKit gives it only after a touch or a key.
+  for (const event of ["visibilitychange", "pointerup", "keydown"]) document.addEventListener(event, ask);
 }
 
 async function keepOfflineCopy() {

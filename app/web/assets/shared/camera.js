@@ -4,6 +4,7 @@ import { sleep } from "./time.js";
 
 const START_MS = 8000;
 const FROZEN_MS = 3000;
+const GLANCE_MS = 250;
 const ADVICE = {
   NotAllowedError: "Allow this site to use the camera, in the browser's settings.",
   NotFoundError: "No camera was found. Plug one in.",
@@ -16,7 +17,7 @@ export class Camera {
   #video;
   #stream = null;
   #stops = 0;
-  #lastMoved = { position: -1, at: 0 };
+  #watch = null;
 
   constructor(video) {
     this.#video = video;
@@ -24,7 +25,7 @@ export class Camera {
 
   get isLive() {
     const track = this.#stream?.getVideoTracks()[0];
-    return track?.readyState === "live" && !track.muted && this.#video.videoWidth > 0 && !this.#isFrozen();
+    return track?.readyState === "live" && !track.muted && this.#video.videoWidth > 0 && !this.#watch.isFrozen;
   }
 
   async start() {
@@ -39,6 +40,7 @@ export class Camera {
       });
       if (stops !== this.#stops) return release(stream); // stopped while the browser was asking
       this.#video.srcObject = this.#stream = stream;
+      this.#watch = new FrameWatch(this.#video);
       await Promise.race([this.#video.play(), sleep(START_MS)]);
     } catch (error) {
       throw new CameraError(ADVICE[error.name] ?? "The camera did not start.");
@@ -47,9 +49,9 @@ export class Camera {
 
   stop() {
     release(this.#stream);
-    this.#video.srcObject = this.#stream = null;
+    this.#watch?.stop();
+    this.#video.srcObject = this.#stream = this.#watch = null;
     this.#stops += 1;
-    this.#lastMoved = { position: -1, at: 0 };
   }
 
   /** What the preview shows, and nobody who stands outside it, at most `side` pixels long. */
@@ -67,12 +69,40 @@ export class Camera {
     canvas.getContext("2d").drawImage(this.#video, ...visible, 0, 0, canvas.width, canvas.height);
     return canvas;
   }
+}
 
-  #isFrozen() {
-    const now = performance.now();
-    const position = this.#video.currentTime;
-    if (position !== this.#lastMoved.position) this.#lastMoved = { position, at: now };
-    return now - this.#lastMoved.at > FROZEN_MS;
+/** Counts frames, because a frozen camera's track stays live and its `currentTime` runs on. */
+class FrameWatch {
+  #video;
+  #timer;
+  #callback;
+  #shown = 0;
+  #last = { count: 0, at: performance.now() };
+
+  constructor(video) {
+    this.#video = video;
+    this.#timer = setInterval(() => this.#glance(), GLANCE_MS);
+    const onFrame = () => {
+      this.#shown += 1;
+      this.#callback = video.requestVideoFrameCallback(onFrame);
+    };
+    onFrame();
+  }
+
+  get isFrozen() {
+    this.#glance();
+    return performance.now() - this.#last.at > FROZEN_MS;
+  }
+
+  stop() {
+    clearInterval(this.#timer);
+    this.#video.cancelVideoFrameCallback(this.#callback);
+  }
+
+  #glance() {
+    // Neither count is enough: a hidden tab shows no frames, and not every browser counts those of a camera.
+    const count = this.#shown + this.#video.getVideoPlaybackQuality().totalVideoFrames;
+    if (count !== this.#last.count) this.#last = { count, at: performance.now() };
   }
 }
 
