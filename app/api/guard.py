@@ -15,7 +15,7 @@ from starlette.types import Message, Receive
 
 from app.access.keys import Caller, Role, authenticate
 from app.api.site import Site
-from app.api.uploads import any_large_photo, most_files
+from app.api.uploads import any_large_photo, large_photos_turn, most_files
 from app.problems import Problem
 
 JSON_BYTES = 64 * 1024
@@ -72,7 +72,7 @@ def allow(
         async def in_turn(call: Call, **arguments: Any) -> Any:
             async with AsyncExitStack() as call.turn:
                 if any_large_photo(arguments.values()):
-                    await call.turn.enter_async_context(call.site.lanes[str(lane)].large_photos.borrow())
+                    await call.turn.enter_async_context(large_photos_turn(call.site.lanes[str(lane)]))
                 return await run(call, **arguments)
 
         guarded = in_turn if max_bytes > JSON_BYTES else run

@@ -1,10 +1,15 @@
 """What an upload will cost, told before that cost is paid."""
 
-from collections.abc import Iterable
+import asyncio
+import ctypes
+import platform
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartParser
 
+from app.api.limits import Lane
 from app.faces.photo import is_large
 
 
@@ -17,3 +22,13 @@ def any_large_photo(arguments: Iterable[object]) -> bool:
     """Among an endpoint's arguments, which are values or lists of them."""
     values = (value for given in arguments for value in (given if isinstance(given, list) else [given]))
     return any(is_large(value.file) for value in values if isinstance(value, UploadFile))
+
+
+@asynccontextmanager
+async def large_photos_turn(lane: Lane) -> AsyncIterator[None]:
+    async with lane.large_photos.borrow():
+        try:
+            yield
+        finally:
+            if platform.libc_ver()[0] == "glibc":  # which would keep what was freed, for each thread apart
+                await asyncio.to_thread(ctypes.CDLL(None).malloc_trim, 0)
