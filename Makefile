@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: run demo test lint dev lock
+.PHONY: run demo test lint dev lock oldest
 
 run: .venv/.run
 	$(BIN)/rdlrr serve $(ARGS)
@@ -26,6 +26,15 @@ lock: .venv/.run
 	$(INSTALL) uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		--extra dev pyproject.toml --output-file requirements.lock $(ARGS)
+
+# Old releases use what newer ones have since deprecated, which is no fault of ours.
+oldest: .venv/.run
+	$(INSTALL) uv
+	$(BIN)/uv venv --quiet --clear --python 3.11 .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct \
+		--requirements pyproject.toml --extra demo --extra heic
+	$(BIN)/uv pip install --quiet --python .venv/oldest --editable '.[test]' psutil
+	.venv/oldest/bin/pytest -W ignore::DeprecationWarning $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) deploy/check_platform.py
