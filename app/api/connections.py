@@ -38,7 +38,8 @@ class TimedProtocol(HttpToolsProtocol):
         self._start_timer(_before_request, HEADERS_SECONDS)
         if len(self.connections) > _max_connections():
             # From the longer line, so that a flood of one kind does not displace the doors of the other.
-            next(iter(max(_after_request, _before_request, key=len)))._drop()
+            line = max(_after_request, _before_request, key=len)
+            next(iter(line))._drop()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_timer()

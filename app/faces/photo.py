@@ -39,7 +39,7 @@ _UPRIGHT = {
 
 _decoding_huge = threading.Lock()
 # Blocks this big go back to the system as soon as they are freed.
-Image.core.set_block_size(64 * 2**20)
+Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 
 with suppress(ImportError):
     import pillow_heif
