@@ -106,8 +106,21 @@ def filmed(
     """As a 320×240 camera sends it: with a slight shake, sensor noise and JPEG compression."""
     placing = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), roll + rng.normal(0, 0.5), 0.85 * zoom)
     placing[:, 2] += np.array([160 + x, 125]) - SIDE / 2 + rng.normal(0, 1.5, 2)
-    frame = cv2.warpAffine(picture, placing, (320, 240), borderValue=WALL)
-    noisy = frame + rng.integers(-4, 5, (240, 320, 1), dtype=np.int16)
+    return _sent(cv2.warpAffine(picture, placing, (320, 240), borderValue=WALL), rng)
+
+
+def refilmed(
+    frame: Pixels, rng: np.random.Generator, roll: float = 0, zoom: float = 1, x: float = 0
+) -> bytes:
+    """The same for a real photo, which keeps its size."""
+    rows, columns = frame.shape[:2]
+    placing = cv2.getRotationMatrix2D((columns / 2, rows / 2), roll + rng.normal(0, 0.5), zoom)
+    placing[:, 2] += np.array([x, 0]) + rng.normal(0, 1.5, 2)
+    return _sent(cv2.warpAffine(frame, placing, (columns, rows), borderMode=cv2.BORDER_REPLICATE), rng)
+
+
+def _sent(frame: np.ndarray, rng: np.random.Generator) -> bytes:
+    noisy = frame + rng.integers(-4, 5, (*frame.shape[:2], 1), dtype=np.int16)
     file = io.BytesIO()
     Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(file, "JPEG", quality=80)
     return file.getvalue()

@@ -1,19 +1,21 @@
 """Scripted visits to a door: people who turn their heads, and attackers who hold up prints."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from app.access.challenge import Challenge, Prompt
+from app.access.challenge import Challenge
 from app.faces import Face, FaceReader
 from app.faces.geometry import Pixels
+from app.faces.relief import Front
 from app.problems import Problem
-from bench.heads import Surface, filmed, folded, printed
+from bench import pointing
+from bench.heads import Cover, Surface, filmed, folded, printed, refilmed
 
-SECONDS = 20
+SECONDS = 30
 DROPPED_FRAMES = 0.1
 SIDES = {"turn_left": 1, "turn_right": -1}
 
@@ -26,10 +28,25 @@ class Visitor:
     reach: float
     wave: float = 0.2  # how much it sways, rolls and comes and goes
     uncovered: Callable[[float], Pixels] | None = None  # what it shows once it is asked to uncover
+    speed: float | None = None  # degrees a second; by default, 50 to 120
+    camera: Callable[[Pixels, Generator, float, float, float], bytes] = filmed
+    zoom: tuple[float, float] = (0.7, 1.1)
 
 
-def person(head: Surface, rng: Generator, bare: Surface | None = None) -> Visitor:
-    return Visitor(head.turned, rng.uniform(25, 45), uncovered=(bare or head).turned)
+def real(
+    name: str,
+    sitting: int,
+    reader: FaceReader,
+    reach: float,
+    cover: Cover = "bare",
+    speed: float | None = None,
+) -> Visitor:
+    """Each frame is the photo that is nearest to how far they have turned."""
+
+    def show(cover: Cover, degrees: float) -> Pixels:
+        return pointing.wearing(pointing.photo(name, sitting, degrees), cover, reader)
+
+    return Visitor(partial(show, cover), reach, 0.1, partial(show, "bare"), speed, refilmed, zoom=(1, 1.1))
 
 
 def still(head: Surface, rng: Generator) -> Visitor:
@@ -64,10 +81,11 @@ def swapped(head: Surface, rng: Generator, count: int = 2) -> Visitor:
     return Visitor(show, rng.uniform(30, 45))
 
 
-def impostor(victim: Surface, own: Surface, rng: Generator) -> Visitor:
-    """A print of the victim faces the camera, and is snatched away for the turns."""
-    photo = printed(victim.turned(0))
-    return Visitor(lambda degrees: (photo if abs(degrees) < 12 else own).turned(degrees), rng.uniform(25, 45))
+def handover(first: Visitor, second: Visitor) -> Visitor:
+    """One faces the camera, and the other takes their place, unseen, for each turn."""
+    return replace(
+        second, show=lambda degrees: (first if abs(degrees) < 12 else second).show(degrees), uncovered=None
+    )
 
 
 Script = Callable[[Surface, Generator], Visitor]
@@ -84,36 +102,44 @@ HARDER_ATTACKS: dict[str, Script] = {
 }
 
 
-def visit(visitor: Visitor, reader: FaceReader, rng: Generator) -> tuple[Challenge, float]:
-    """The challenge alone, with no recognition. Gives its last state and the seconds taken."""
-    challenge = Challenge(side=1 if rng.random() < 0.5 else -1)
+def visit(visitor: Visitor, reader: FaceReader, rng: Generator) -> Challenge | None:
+    """The challenge alone, with neither recognition nor the picture check. None if no face was found."""
+    challenge: Challenge | None = None
 
-    def see(frame: bytes) -> Prompt | None:
+    def see(frame: bytes, at: float) -> str | None:
         nonlocal challenge
-        challenge = challenge.see(_face_in(frame, reader))
+        face = _face_in(frame, reader)
+        if face and challenge:
+            challenge.see(face, at, is_same_person=lambda: True)
+        elif face:
+            challenge = Challenge(front=Front.of(face), side=1 if rng.random() < 0.5 else -1, asked_at=at)
+        if challenge is None:
+            return "look"
         return challenge.prompt if challenge.status == "pending" else None
 
-    seconds = film(visitor, see, rng)
-    return challenge, seconds
+    film(visitor, see, rng)
+    return challenge
 
 
-def film(visitor: Visitor, see: Callable[[bytes], str | None], rng: Generator) -> float:
-    """Give `see` 5 to 10 frames a second, while it answers with a prompt. Gives the seconds taken."""
-    interval, reaction, speed = 1 / rng.uniform(5, 10), rng.uniform(0.3, 0.7), rng.uniform(50, 120)
+def film(visitor: Visitor, see: Callable[[bytes, float], str | None], rng: Generator) -> float:
+    """Give `see` 5 to 10 frames a second, with their times, while it prompts. Gives the seconds taken."""
+    interval, reaction = 1 / rng.uniform(5, 10), rng.uniform(0.3, 0.7)
+    speed = visitor.speed or rng.uniform(50, 120)
     rest = degrees = rng.normal(0, 4)
-    zoom, prompts = rng.uniform(0.7, 1.1), ["look"] * round(reaction / interval)
-    prompt, waited = "look", 0.0
-    for frame, now in enumerate(np.arange(0, SECONDS, interval)):
+    zoom, prompts = rng.uniform(*visitor.zoom), ["look"] * round(reaction / interval)
+    prompt, stalled = "look", 0.0
+    for frame, now in enumerate(np.arange(0, SECONDS, interval).tolist()):
         prompts.append(prompt)
-        waited = waited + interval if frame and prompts[frame] == prompts[frame - 1] else 0
-        further = np.interp(waited, [1.5, 2.5], [1, 1.3])  # when a prompt stays, people try harder
+        further = np.interp(stalled, [1, 2], [1, 1.3])  # when a prompt stays, people try harder
         goal = rest + SIDES.get(prompts[frame], 0) * min(visitor.reach * further, 60)
         degrees += np.clip(0.8 * (goal - degrees), -speed * interval, speed * interval)
+        has_turned = SIDES.get(prompts[frame], 0) * (degrees - rest) > 0.9 * visitor.reach
+        stalled = stalled + interval if has_turned else 0
         if rng.random() < DROPPED_FRAMES:
             continue
         roll, nearer, x = visitor.wave * np.sin(now * np.array([3.1, 2.3, 4.3])) * (20, 0.2, 40)
-        show = visitor.uncovered if visitor.uncovered and "uncover" in prompts else visitor.show
-        answer = see(filmed(show(degrees), rng, roll, zoom + nearer, x))
+        show = visitor.uncovered if visitor.uncovered and "uncover" in prompts[: frame + 1] else visitor.show
+        answer = see(visitor.camera(show(degrees), rng, roll, zoom + nearer, x), now)
         if answer is None:
             break
         prompt = answer

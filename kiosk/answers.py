@@ -132,6 +132,7 @@ class Door(TypedDict):
     hours: list[Hours]
     challenge: bool
     badge: bool
+    picture_check: bool
     last_heartbeat: str | None
 
 
@@ -161,6 +162,16 @@ class Pairing(TypedDict):
     url: str
     qr: str
     expires_at: str
+
+
+class Doorway(TypedDict):
+    show: str
+    retry_after: int | None
+    attempt: str | None
+    outcome: Literal["pending", "granted", "denied"] | None
+    subject: str | None
+    display_name: str | None
+    lock: str | None
 
 
 class Attempt(TypedDict):

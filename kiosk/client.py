@@ -142,6 +142,23 @@ class Client:
     def heartbeat(self) -> answers.Caller:
         return cast(answers.Caller, self._http.once("POST", "/heartbeat"))
 
+    def watch(
+        self,
+        image: bytes,
+        *,
+        badge: str | None = None,
+        interval: float | None = None,
+        rearm: float | None = None,
+    ) -> answers.Doorway:
+        """Send a door's next frame, taken `interval` seconds after the last one that was answered."""
+        fields = {"badge": badge, "interval": interval, "rearm": rearm}
+        form = {name: value for name, value in fields.items() if value is not None}
+        answer = self._http.once("POST", "/doorway/frames", data=form, files={"image": image})
+        return cast(answers.Doorway, answer)
+
+    def stop_watching(self) -> answers.Doorway:
+        return cast(answers.Doorway, self._http.once("DELETE", "/doorway"))
+
     def start_attempt(self, badge: str | None = None) -> answers.Attempt:
         return cast(answers.Attempt, self._http.once("POST", "/attempts", json={"badge": badge}))
 

@@ -1,23 +1,49 @@
-"""What the frames of one attempt have shown so far: scores, head poses and the challenge's small picture.
+"""What the frames of one attempt have shown so far. It is deleted when the attempt ends.
 
-It is deleted when the attempt ends.
+The person looks at the camera, and is recognised or not. One who is covered and not recognised is asked once
+to uncover. Then comes the challenge, if the door has one. Times are seconds on the attempt's own clock.
 """
 
-from collections.abc import Callable
-from typing import Self
+from itertools import pairwise
+from statistics import median
+from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict
 
-from app.access.challenge import Challenge, Prompt
-from app.faces import Face
-from app.gallery.gallery import Sighting
+from app.access.challenge import Challenge
+from app.access.glimpse import ANOTHER_PERSON, SAME_PERSON, Glimpse, Likeness
+from app.faces.pose import Pose
 from app.recognition import ATTEMPT_FRAMES, Verdict
 
-STRAY_FRAMES = 1  # a blurred frame is forgiven; a turn by somebody else takes several
-COVERED = 0.2  # of the face
+Prompt = Literal["look", "turn_left", "turn_right", "come_closer", "uncover"]
 
-Identify = Callable[[Face, UUID | None], Sighting]
+LIVE = 0.3  # the least median score of a person who is no picture
+
+FRONTAL = 0.25  # the greatest yaw from which turns are measured
+STEADY = 0.08  # by which the yaw may vary meanwhile
+STRIDE = 0.5  # sideways in each frame, in distances from eyes to mouth, of somebody who walks past
+
+GONE_SECONDS = 1.5  # the detector has its bad frames
+UNCOVER_SECONDS = 8
+FOLLOW_SECONDS = 1.5  # between checks that the same person still stands there
+OTHER_FACES = 2  # frames in a row; one may be blurred
+UNSURE_TURNS = 8  # frames that showed a turn, but not clearly the same person
+
+
+class Claim(BaseModel):
+    """Who a badge says is there."""
+
+    person: UUID
+    is_known: bool  # if not, `person` is an id that nobody has
+
+
+class Look(BaseModel):
+    pose: Pose
+    scores: dict[UUID, float] | None = None  # None if the frames before it had settled who it is
+    match: UUID | None = None
+    is_covered: bool = False
+    live: float | None = None
 
 
 class Evidence(BaseModel):
@@ -25,76 +51,174 @@ class Evidence(BaseModel):
 
     model_config = ConfigDict(ser_json_inf_nan="strings")
 
-    challenge: Challenge | None
-    claimed: UUID | None  # by a badge
-    refusal: str | None = None  # the first thing that spoke against them
-    face_seen: bool = False
-    scores: list[dict[UUID, float]] = []
+    wants_challenge: bool
+    claim: Claim | None
+    seen_at: float | None = None  # when somebody last stood at the door
+    is_far: bool = False
+    looks: list[Look] = []
+    looked_at: float = 0
+
     verdict: Verdict | None = None
-    strays: int = 0
-    covered: bool = False
+    likeness: Likeness | None = None  # of the face that the verdict is about
+    is_covered: bool = False
+    live: list[float] = []
+
+    uncover_by: float | None = None  # set while they are asked to
+    was_asked_to_uncover: bool = False
+    challenge: Challenge | None = None
+    followed_at: float = 0
+    other_faces: int = 0
+    unsure_turns: int = 0
+
+    is_complete: bool = False
+    failure: str | None = None
 
     @property
     def prompt(self) -> Prompt:
+        if self.uncover_by is not None:
+            return "uncover"
+        if self.is_far:
+            return "come_closer"
         return self.challenge.prompt if self.challenge else "look"
+
+    @property
+    def claimed(self) -> UUID | None:
+        return self.claim.person if self.claim else None
 
     @property
     def person(self) -> UUID | None:
         return self.verdict.match if self.verdict else None
 
     @property
-    def is_complete(self) -> bool:
-        return self.challenge.status != "pending" if self.challenge else self.verdict is not None
+    def refusal(self) -> str | None:
+        """What speaks against them, however the attempt goes on."""
+        if self.live and not median(self.live) >= LIVE:
+            return "picture"
+        if self.claim and not self.claim.is_known:
+            return "unknown_badge"
+        reason = self.verdict.reason if self.verdict else None
+        return "covered" if reason == "below_threshold" and self.is_covered else reason
 
     @property
-    def objection(self) -> str | None:
-        """Why the complete evidence does not admit anybody."""
-        failure = self.challenge.reason if self.challenge else None
-        return self.refusal or failure or (None if self.person else "too_few_frames")
+    def walked_off(self) -> bool:
+        """Whether they left having learnt nothing, as somebody does who only stops for a look."""
+        has_left = not self.is_complete or self.failure in ("face_lost", "face_changed")
+        return has_left and not self.was_asked_to_uncover
 
-    def see(self, face: Face | None, identify: Identify) -> Self:
-        after = self.model_copy(update={"face_seen": self.face_seen or face is not None})
-        after.challenge = self.challenge.see(face) if self.challenge else None
-        if after.prompt == "uncover":
-            after._forget_who()
-        if face is None or "uncover" in (self.prompt, after.prompt):  # hands may be in the way
-            return after
-        if self.verdict:
-            after._follow(identify(face, self.person))
-        elif _is_frontal(self.challenge, after.challenge):
-            after._weigh(identify(face, self.claimed))
-        return after
-
-    def _weigh(self, sighting: Sighting) -> None:
-        """The verdict is given on the very frames from which the challenge measures the turns."""
-        self.scores = [*self.scores, sighting.finding.scores][-ATTEMPT_FRAMES:]
-        self.covered = sighting.finding.occlusion > COVERED
-        if len(self.scores) == ATTEMPT_FRAMES and (self.challenge is None or self.challenge.front):
-            self.verdict = sighting.version.model.combine(self.scores, self.claimed)
-            self.refusal = self.refusal or self.verdict.reason
-            self.scores = []
-
-    def _forget_who(self) -> None:
-        """A challenge that starts again is judged afresh. Only one verdict ever counts."""
-        self.verdict, self.scores, self.strays = None, [], 0
-        if self.refusal != "unknown_badge":
-            self.refusal = None
-
-    def _follow(self, sighting: Sighting) -> None:
-        if self.person and not sighting.finding.resembles(self.person):
-            self.strays += 1
-        if self.strays <= STRAY_FRAMES:
-            return
-        if self.covered and self.challenge and not self.challenge.asked_to_uncover:
-            # A face that is both covered and turned often shows too little to follow.
-            self.challenge = self.challenge.start_again("face_lost")
-            self._forget_who()
+    def see(self, glimpse: Glimpse, at: float) -> None:
+        self.is_far = glimpse.place == "near"
+        if glimpse.place == "at_door":
+            self.seen_at = at
+        if self.uncover_by is not None:
+            self._await_uncovering(glimpse, at, self.uncover_by)
+        elif self.verdict and self.has_left(at):
+            self._end("face_lost")
+        elif self.challenge:
+            self._follow_turns(glimpse, at, self.challenge)
         else:
-            self.refusal = self.refusal or "face_changed"
+            self._look(glimpse, at)
+
+    def has_left(self, at: float, seconds: float = GONE_SECONDS) -> bool:
+        return self.seen_at is not None and at - self.seen_at > seconds
+
+    def _look(self, glimpse: Glimpse, at: float) -> None:
+        """A few frames in a row, of somebody who stands still. More would give a stranger more chances."""
+        if not glimpse.is_facing or (self.wants_challenge and abs(glimpse.pose.yaw) > FRONTAL):
+            if at - self.looked_at > GONE_SECONDS:
+                self.looks = []
+            return
+        self.looked_at = at
+        self.looks.append(Look(pose=glimpse.pose) if _is_settled(self.looks) else self._identify(glimpse))
+        if len(self.looks) < ATTEMPT_FRAMES:
+            return
+        looks, self.looks = self.looks, []
+        if _stands_still([look.pose for look in looks], self.wants_challenge):
+            self._recognise([look for look in looks if look.scores is not None], glimpse)
+            self._go_on(glimpse, at)
+
+    def _identify(self, glimpse: Glimpse) -> Look:
+        finding = glimpse.finding(self.claimed)
+        self.likeness = glimpse.likeness
+        return Look(
+            pose=glimpse.pose,
+            scores=finding.scores,
+            match=finding.match,
+            is_covered=glimpse.is_covered(finding),
+            live=glimpse.live,
+        )
+
+    def _recognise(self, looks: list[Look], glimpse: Glimpse) -> None:
+        self.verdict = glimpse.combine([look.scores or {} for look in looks], self.claimed)
+        self.is_covered = median(look.is_covered for look in looks) >= 0.5
+        self.live = [look.live for look in looks if look.live is not None]
+
+    def _go_on(self, glimpse: Glimpse, at: float) -> None:
+        if self.refusal == "covered" and not self.was_asked_to_uncover:
+            self._ask_to_uncover(at)
+        elif not self.wants_challenge:
+            self._end(None)
+        else:
+            self.challenge, self.followed_at = Challenge.draw(glimpse.seen, at), at
+
+    def _ask_to_uncover(self, at: float) -> None:
+        """None of the progress is kept, and the next verdict takes the place of this one."""
+        self.uncover_by, self.was_asked_to_uncover = at + UNCOVER_SECONDS, True
+        self.challenge, self.other_faces, self.unsure_turns = None, 0, 0
+
+    def _await_uncovering(self, glimpse: Glimpse, at: float, deadline: float) -> None:
+        if at > deadline or self.has_left(at, 2 * GONE_SECONDS):  # hands may hide the face meanwhile
+            self._end("covered")
+        elif glimpse.is_facing and self._is_still_there(glimpse, ANOTHER_PERSON):
+            finding = glimpse.finding(self.claimed)
+            if not glimpse.is_covered(finding) or (finding.match and not self.person):
+                self.uncover_by = None
+                self._look(glimpse, at)
+
+    def _follow_turns(self, glimpse: Glimpse, at: float, challenge: Challenge) -> None:
+        if glimpse.place == "away":
+            return
+
+        def is_same_person() -> bool:
+            if self._similarity(glimpse) < SAME_PERSON:
+                self.unsure_turns += 1
+                return False
+            self.followed_at = at
+            self.live += [] if glimpse.live is None else [glimpse.live]
+            return True
+
+        challenge.see(glimpse.seen, at, is_same_person)
+        failure = "face_changed" if self.unsure_turns >= UNSURE_TURNS else challenge.status
+        if failure in ("face_changed", "no_turn") and self.is_covered and not self.was_asked_to_uncover:
+            self._ask_to_uncover(at)
+        elif failure != "pending":
+            self._end(None if failure == "passed" else failure)
+        elif at - self.followed_at > FOLLOW_SECONDS and abs(glimpse.pose.yaw) <= FRONTAL:
+            self.followed_at = at if self._is_still_there(glimpse, SAME_PERSON) else self.followed_at
+
+    def _is_still_there(self, glimpse: Glimpse, least_similarity: float) -> bool:
+        """The attempt ends when somebody else has plainly taken their place."""
+        self.other_faces = 0 if self._similarity(glimpse) >= least_similarity else self.other_faces + 1
+        if self.other_faces >= OTHER_FACES:
+            self._end("face_changed")
+        return not self.other_faces
+
+    def _similarity(self, glimpse: Glimpse) -> float:
+        assert self.likeness is not None
+        return glimpse.similarity(self.likeness)
+
+    def _end(self, failure: str | None) -> None:
+        self.is_complete, self.failure = True, failure
 
 
-def _is_frontal(before: Challenge | None, after: Challenge | None) -> bool:
-    """Whether the challenge took the frame for a look at the camera."""
-    if before is None or after is None:
-        return True
-    return before.front is None and (after.front is not None or after.poses != before.poses)
+def _is_settled(looks: list[Look]) -> bool:
+    """When most of the frames agree on a person who is no picture, the last one can't move the median."""
+    agree = len({look.match for look in looks}) == 1 and looks[0].match is not None
+    are_live = all(look.live is None or look.live >= LIVE for look in looks)
+    return len(looks) > ATTEMPT_FRAMES // 2 and agree and are_live
+
+
+def _stands_still(poses: list[Pose], for_turns: bool) -> bool:
+    steps = [(after.x - before.x) / before.size for before, after in pairwise(poses)]
+    yaws = [pose.yaw for pose in poses]
+    walks_past = min(steps) > STRIDE or max(steps) < -STRIDE
+    return not walks_past and not (for_turns and max(yaws) - min(yaws) > STEADY)

@@ -4,10 +4,11 @@ import asyncio
 import ssl
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 import httpx
+from pydantic import Field
 
 from app import metrics
 from app.access.locks import Lock, read_lock
@@ -21,6 +22,7 @@ RETRY_SECONDS = 0.25
 class Opening:
     lock: Literal["opened", "failed", "none"]
     detail: str | None = None  # never holds the address, which may hold a password
+    is_shut: Annotated[bool, Field(exclude=True)] = False  # for certain; a silent lock may have opened
 
 
 class Locks:
@@ -53,7 +55,7 @@ class _Link:
         self._login = _Login(lock) if lock.username or httpx.URL(lock.url).userinfo else None
 
     async def call(self, request: httpx.Request) -> Opening:
-        failure = "The lock did not answer in time."
+        failure, is_shut = "The lock did not answer in time.", False
         try:
             async with asyncio.timeout(OPEN_WITHIN_SECONDS):
                 while True:
@@ -64,17 +66,18 @@ class _Link:
                             advice = "Give the door the certificate that the lock has now."
                             return Opening("failed", f"The lock's certificate is not trusted. {advice}")
                         failure = f"The lock could not be reached ({type(error).__name__})."
+                        is_shut = isinstance(error, httpx.ConnectError)
                     else:
                         if response.is_success:
                             return Opening("opened")
-                        failure = f"The lock answered HTTP {response.status_code}."
+                        failure, is_shut = f"The lock answered HTTP {response.status_code}.", True
                         if response.status_code == httpx.codes.UNAUTHORIZED:
                             failure += " Check its password or token."
                         if not (response.is_server_error or _is_throttled(response)):
-                            return Opening("failed", failure)
+                            return Opening("failed", failure, is_shut)
                     await asyncio.sleep(RETRY_SECONDS)
         except TimeoutError:
-            return Opening("failed", failure)
+            return Opening("failed", failure, is_shut)
 
     async def _send(self, request: httpx.Request) -> httpx.Response:
         # No proxy and no redirect: the call goes where the admin said. No idle connection: relays drop them.

@@ -10,9 +10,12 @@ from typing import TypeVar
 from app.access.attempts import Attempts
 from app.access.cooldown import Cooldown
 from app.access.doors import withdraw_lapsed_codes
+from app.access.glimpse import Lookout
+from app.access.judge import Judge
 from app.access.keys import revoke_expired
 from app.access.opening import Locks
 from app.access.retention import forget_old_events
+from app.access.visits import Visits
 from app.api.limits import Lane, RateLimit
 from app.background import Chore
 from app.gallery.gallery import Gallery
@@ -34,9 +37,11 @@ class Site:
         self.gallery = gallery
         self.database = gallery.database
         self.locks = Locks()
-        self.attempts = Attempts(
-            gallery, settings.time_zone, Cooldown(settings.cooldown_after, settings.cooldown_seconds)
-        )
+        self.lookout = Lookout(gallery)
+        cooldown = Cooldown(settings.cooldown_after, settings.cooldown_seconds)
+        self._judge = Judge(self.database, settings.time_zone, cooldown)
+        self.attempts = Attempts(self.database, self.lookout, self._judge)
+        self.visits = Visits(self.database, self.lookout, self._judge)
         # Apart, so that neither an import nor an export keeps anybody waiting at a door.
         self.lanes = {
             "keys": Lane("keys", 4, 1024),
@@ -53,7 +58,7 @@ class Site:
         self._chores = [
             self.trainer,
             Chore("erasure", self._finish_erasures, 0.5),
-            Chore("attempts", self.attempts.sweep, 1),
+            Chore("attempts", self._sweep_doors, 1),
             Chore("keys", partial(revoke_expired, self.database), 5),
             Chore("pairing", partial(withdraw_lapsed_codes, self.database), 5),
             Chore(
@@ -84,6 +89,11 @@ class Site:
             return await asyncio.wait_for(asyncio.shield(self.lanes["keys"].run(query)), LOOK_UP_SECONDS)
         except TimeoutError:
             raise unavailable() from None
+
+    def _sweep_doors(self) -> None:
+        self.attempts.sweep()
+        self.visits.sweep()
+        self._judge.sweep()
 
     def _finish_erasures(self) -> None:
         self.gallery.live.latest()  # an idle replica, too, drops erased templates from memory

@@ -56,6 +56,7 @@ def _take_over(connection: Connection, head: Record, manifest: Manifest) -> int:
     # Doors before people, as attempts lock them; and no attempt may end on evidence from before.
     connection.execute(select(tables.doors.c.id).with_for_update()).all()
     connection.execute(delete(tables.attempts))
+    connection.execute(delete(tables.doorways))
     return revision
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from app.faces.geometry import Points
+from app.faces.geometry import Box, Points
 
 
 class Pose(NamedTuple):
@@ -22,3 +22,18 @@ class Pose(NamedTuple):
         across, down = second_eye - first_eye, mouth - between_eyes
         yaw = np.linalg.lstsq(np.column_stack([across, down]), nose - between_eyes)[0][0]
         return cls(float(yaw), math.hypot(*down), *between_eyes.tolist())
+
+
+class Outline(NamedTuple):
+    """How the face lies in its box. Neither a mask nor sunglasses hide this."""
+
+    eyes: float  # their offset from the middle, as a share of the width; + is the person's left
+    breadth: float  # the width over the height
+    roll: float  # in degrees
+
+    @classmethod
+    def of(cls, landmarks: Points, box: Box) -> Self:
+        left, _, width, height = box
+        across, down = landmarks[1] - landmarks[0]
+        eyes = (float(landmarks[:2, 0].mean()) - left) / width - 0.5
+        return cls(eyes, width / height, math.degrees(math.atan2(down, across)))

@@ -1,17 +1,30 @@
-"""Does the nose stand out of the face? Two views tell, by how the pixels moved between them.
+"""Did a solid head turn, or a sheet of paper? Two views tell, by either of two signs.
 
-However a print is tilted or bent, its picture moves by a smooth warp. So fit such a warp, plus one
-nose-shaped term that no sheet of paper can supply, and see how much of that term is needed.
+The nose stands out. However a print is tilted or bent, its picture moves by a smooth warp. So fit such a
+warp, plus one nose-shaped term that no sheet of paper can supply, and see how much of that term is needed.
+
+The head is deep. As its eyes move to one side it stays as broad as it was, where a print grows narrow.
 """
 
-from typing import cast
+from typing import NamedTuple, Self, cast
 
 import cv2
 import numpy as np
+from pydantic import BaseModel, ConfigDict
 
 from app.faces.alignment import chip_transform
 from app.faces.face import Face
 from app.faces.geometry import Pixels, Points, move
+from app.faces.pose import Outline, Pose
+
+# Yaws, in eye distances. A head that turns by 25° gives about 0.2; a flat photo tilted by 50°, 0.05.
+TURNED = 0.11
+MIN_PARALLAX = 0.05  # of the nose's pixels; a bent print can fool the landmarks, but gives about 0 here
+
+MIN_SHIFT = 0.07  # of the eyes, as a share of the head's breadth
+SHIFT_OF_A_PRINT = 0.6  # at most, for each share of its breadth that it loses
+MAX_ROLL = 15  # degrees; beyond it, the box says nothing of the breadth
+PAPER_MISMATCH = 0.07  # a smooth warp that fits as well as this has explained the whole turn
 
 SHAPE = (64, 72)
 UNIT = 32  # pixels between the eyes, and from the eyes to the mouth
@@ -32,6 +45,56 @@ _DOWN = np.array([np.ones_like(_X), _X, _Y, _X * _Y])
 _ACROSS = np.array([*_DOWN, _X**2])
 
 
+class Fit(NamedTuple):
+    parallax: float  # how far the nose moved by itself, in eye distances and signed as a yaw; 0 if unclear
+    flat_mismatch: float  # what the smooth warp alone leaves unexplained: 1 - correlation
+
+
+class Turn(NamedTuple):
+    """A later view, beside the front one."""
+
+    yaw: float
+    mismatch: float  # between the two, however a print of the front one might be warped
+    is_solid: bool  # turned far enough to tell, and not as paper turns
+
+    @property
+    def side(self) -> int:
+        """1 is the person's left, -1 their right."""
+        return 1 if self.yaw > 0 else -1
+
+
+class Front(BaseModel):
+    """A face that looks at the camera, with a small grey picture of it."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    yaw: float
+    outline: Outline
+    picture: bytes
+
+    @classmethod
+    def of(cls, face: Face) -> Self:
+        outline = Outline.of(face.landmarks, face.box)
+        return cls(yaw=Pose.of(face.landmarks).yaw, outline=outline, picture=flattened(face).tobytes())
+
+    def compare(self, face: Face) -> Turn:
+        yaw = Pose.of(face.landmarks).yaw
+        side = 1 if yaw > self.yaw else -1
+        fit = fit_nose(np.frombuffer(self.picture, np.uint8).reshape(SHAPE), self.yaw, flattened(face), yaw)
+        has_nose = side * fit.parallax >= MIN_PARALLAX
+        is_deep = fit.flat_mismatch > PAPER_MISMATCH and self._is_deep(
+            Outline.of(face.landmarks, face.box), side
+        )
+        return Turn(
+            yaw - self.yaw, fit.flat_mismatch, abs(yaw - self.yaw) >= TURNED and (has_nose or is_deep)
+        )
+
+    def _is_deep(self, turned: Outline, side: int) -> bool:
+        shift, narrowing = side * (turned.eyes - self.outline.eyes), 1 - turned.breadth / self.outline.breadth
+        is_upright = max(abs(turned.roll), abs(self.outline.roll)) < MAX_ROLL
+        return is_upright and shift >= MIN_SHIFT + SHIFT_OF_A_PRINT * narrowing
+
+
 def flattened(face: Face) -> Pixels:
     """The face in grey, sheared and stretched to put its eyes and mouth in fixed places."""
     landmarks = move(face.landmarks, chip_transform(face.landmarks))
@@ -43,10 +106,10 @@ def flattened(face: Face) -> Pixels:
     return cast(Pixels, cv2.warpAffine(grey, to_chip, SHAPE[::-1], flags=flags))
 
 
-def nose_parallax(front: Pixels, front_yaw: float, turned: Pixels, yaw: float) -> float:
-    """How far the nose moved by itself, in eye distances and signed as a yaw. 0 when that is unclear."""
+def fit_nose(front: Pixels, front_yaw: float, turned: Pixels, yaw: float) -> Fit:
     if yaw < front_yaw:
-        return -nose_parallax(front[:, ::-1], -front_yaw, turned[:, ::-1], -yaw)
+        mirrored = fit_nose(front[:, ::-1], -front_yaw, turned[:, ::-1], -yaw)
+        return mirrored._replace(parallax=-mirrored.parallax)
     ridge = np.interp(_ROWS, [BETWEEN_EYES[1] - 4, NOSE_TIP_ROW, NOSE_TIP_ROW + 7], [0, 1, 0])
     nose = ridge * np.exp(-(((_COLUMNS - BETWEEN_EYES[0] - UNIT * front_yaw) / 8) ** 2))
     across = np.array([nose.ravel(), *_ACROSS])
@@ -67,7 +130,7 @@ def nose_parallax(front: Pixels, front_yaw: float, turned: Pixels, yaw: float) -
         1 - np.mean(target * _sample(moving, across, each)) for each in (terms, np.array([0, *terms[1:]]))
     )
     is_clear = mismatch < 1 - MIN_CORRELATION and flat_mismatch - mismatch > min(CLEAR_GAIN, mismatch / 4)
-    return parallax if is_clear and abs(parallax) < MAX_PARALLAX else 0.0
+    return Fit(parallax if is_clear and abs(parallax) < MAX_PARALLAX else 0.0, float(flat_mismatch))
 
 
 def _band_pass(image: Pixels, blur: float) -> Points:

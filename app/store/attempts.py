@@ -1,13 +1,14 @@
 """Door attempts. They live in the database so that any replica can take the next frame."""
 
-from datetime import datetime
+from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, not_, select, update
 
 from app.problems import Problem
-from app.store.tables import Record, attempts
+from app.store.clock import SKEW
+from app.store.tables import Record, attempts, now
 
 _OWN = select(attempts).where(attempts.c.id == bindparam("id"), attempts.c.key_id == bindparam("key_id"))
 _ADVANCE = update(attempts).where(
@@ -35,8 +36,10 @@ def advance(connection: Connection, attempt: Record, **values: Any) -> None:
         raise Problem(409, "out_of_turn", "The attempt moved on meanwhile. Send its frames one at a time.")
 
 
-def expired(connection: Connection, before: datetime) -> list[Record]:
-    return list(connection.execute(select(attempts).where(attempts.c.expires_at < before)))
+def expired(connection: Connection, lifetime: timedelta) -> list[Record]:
+    """With those that would last too long, because the clock has gone back."""
+    is_running = attempts.c.expires_at.between(now(), now() + lifetime + SKEW)
+    return list(connection.execute(select(attempts).where(not_(is_running))))
 
 
 def remove(connection: Connection, ids: list[UUID]) -> None:

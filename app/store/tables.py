@@ -199,6 +199,17 @@ attempts = Table(
     Column("expires_at", Moment, nullable=False, index=True),
 )
 
+# What each kiosk has in view, while somebody is at its door.
+doorways = Table(
+    "doorways",
+    metadata,
+    Column("key_id", ForeignKey(keys.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("door_id", ForeignKey(doors.c.id, ondelete="CASCADE"), nullable=False),
+    Column("step", Integer, nullable=False, default=0),
+    Column("seen_at", Moment, nullable=False, default=now),
+    Column("state", JSON, nullable=False),
+)
+
 # Ids alone, and no foreign keys: an event outlives the person and the door that it is about.
 audit = Table(
     "audit",

@@ -17,7 +17,7 @@ from bench.site import Admin, Report, Site
 OPEN_PATH = "/doors/{door_id}/open"
 OPENING = f"^POST {re.escape(OPEN_PATH)}$"
 REVOKING = r"^DELETE /keys/"
-AT_A_DOOR = r"^\w+ /(attempts|heartbeat|identify|verify|me)"
+AT_A_DOOR = r"^\w+ /(attempts|doorway|heartbeat|identify|verify|me)"
 
 
 def run(site: Site, examples: int, phases: str = "coverage,fuzzing,stateful") -> Report:

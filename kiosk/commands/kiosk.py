@@ -8,7 +8,7 @@ import click
 
 from kiosk.commands.common import EXISTING_FILE, connect, connection_options, site_ca_file
 from kiosk.door.badges import BadgeReader
-from kiosk.door.frames import Frame, is_live, open_source
+from kiosk.door.frames import is_live, open_source
 from kiosk.door.loop import REARM_SECONDS, DoorLoop
 from kiosk.door.on_grant import OnGrant
 from kiosk.errors import Unreachable
@@ -65,6 +65,6 @@ def command(
     frames = open_source(source, fps, camera_ca_file or site_ca_file())
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), closing(frames):
-        door.run(frame if isinstance(frame, Frame) else None for frame in frames)
+        door.run(frames)
         if door.fault:
             raise Unreachable(f"The source ended while the door was out of service ({door.fault}).")

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import subprocess
 
-from kiosk.answers import Attempt
+from kiosk.answers import Doorway
 from kiosk.errors import BadInput
 from kiosk.terminal import note
 
@@ -25,11 +25,11 @@ class OnGrant:
         if not self._words or not shutil.which(self._words[0]):
             raise BadInput("--on-grant should begin with a program that exists and may be run.")
 
-    def __call__(self, attempt: Attempt) -> None:
+    def __call__(self, grant: Doorway) -> None:
         environment = {name: value for name, value in os.environ.items() if name not in SECRETS} | {
-            "RDLRR_SUBJECT": attempt["subject"] or "",
-            "RDLRR_DISPLAY_NAME": attempt["display_name"] or "",
-            "RDLRR_ATTEMPT_ID": attempt["id"],
+            "RDLRR_SUBJECT": grant["subject"] or "",
+            "RDLRR_DISPLAY_NAME": grant["display_name"] or "",
+            "RDLRR_ATTEMPT_ID": grant["attempt"] or "",
         }
         try:
             done = subprocess.run(

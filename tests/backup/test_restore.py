@@ -27,7 +27,7 @@ def actions(admin):
 
 
 def test_no_table_is_forgotten():
-    left_out = {tables.gallery, tables.attempts, tables.stretches}
+    left_out = {tables.gallery, tables.attempts, tables.doorways, tables.stretches}
     assert {*archive_format.BATCHES, *left_out} == {*tables.metadata.tables.values()}
 
 

@@ -1,19 +1,15 @@
-import itertools
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import numpy as np
 import pytest
 from sqlalchemy import select
 
 from app.access import attempts
-from app.access.challenge import Challenge
 from app.access.rules import DAYS, Hours
 from app.gallery.gallery import Gallery
-from app.recognition import ATTEMPT_FRAMES, Finding
+from app.recognition import ATTEMPT_FRAMES
 from app.store import tables
-from bench.heads import filmed, head
 from tests.support.server import eventually, on_sqlite_only, refusal
 
 
@@ -78,14 +74,12 @@ def test_whatever_changes_during_an_attempt_is_checked_at_the_grant(start, ada, 
 def test_an_erasure_or_revocation_during_the_last_frame_stops_the_grant(
     server, ada, frames, monkeypatch, reason
 ):
-    (_, kiosk), identify = server.door(), Gallery.identify
+    (_, kiosk), find_face = server.door(), Gallery.find_face
     attempt = kiosk.attempt(frames[1:])
     path = (
         f"/subjects/{ada['subject_id']}" if reason == "erased" else f"/keys/{kiosk.get('/me').json()['id']}"
     )
-    monkeypatch.setattr(
-        Gallery, "identify", lambda *a, **k: (identify(*a, **k), server.admin.delete(path))[0]
-    )
+    monkeypatch.setattr(Gallery, "find_face", lambda *a: (find_face(*a), server.admin.delete(path))[0])
     assert kiosk.frame(attempt["id"], frames[0]).json()["outcome"] == "denied"
     assert server.last_attempt()["reason"] == reason
 
@@ -126,7 +120,8 @@ def test_denials_in_a_row_pause_that_door_alone(start, frames, stranger):
     (_, kiosk), (_, other) = server.door(), server.door()
     outcomes = [kiosk.attempt(shown)["outcome"] for shown in (stranger, frames, stranger)]
     opened_earlier = kiosk.attempt(frames[1:])
-    kiosk.delete(f"/attempts/{kiosk.attempt(stranger[:1])['id']}")
+    kiosk.delete(f"/attempts/{kiosk.attempt(stranger[:1])['id']}")  # who only glances does not count
+    assert kiosk.attempt(stranger)["outcome"] == "denied"
 
     assert outcomes == ["denied", "granted", "denied"]
     assert refusal(paused := kiosk.post("/attempts")) == (429, "cooldown")
@@ -138,8 +133,8 @@ def test_denials_in_a_row_pause_that_door_alone(start, frames, stranger):
 def test_an_attempt_runs_out_and_is_recorded_only_if_it_saw_a_face(server, admin, frames, monkeypatch):
     _, kiosk = server.door()
     idle, visited = kiosk.attempt([]), kiosk.attempt(frames[1:])
-    later = attempts.now() + attempts.LIFETIME
-    monkeypatch.setattr(attempts, "now", lambda: later)
+    later = datetime.now(UTC) + attempts.LIFETIME
+    set_clock(monkeypatch, lambda: later)
 
     [event] = eventually(lambda: admin.get("/audit?action=attempt").json()["items"])
     assert (event["target_id"], event["reason"]) == (visited["id"], "timed_out")
@@ -150,42 +145,16 @@ def test_an_attempt_runs_out_and_is_recorded_only_if_it_saw_a_face(server, admin
 
 
 @on_sqlite_only
-def test_the_challenge_admits_only_a_known_face_that_stays_the_same(start, model_dir, people, monkeypatch):
-    monkeypatch.setattr(Challenge, "draw", lambda: Challenge(side=1))
-    server, rng = start(input="photos", model_dir=model_dir, kiosk_rate=1000), np.random.default_rng(0)
-    reader = server.site.gallery.reader
-    photos = [people[number][0].read_bytes() for number in (0, 5)]
-    ada, eve = (head(photo, reader.probe(photo)) for photo in photos)
-    server.admin.enroll(
-        "ada", [filmed(ada.turned(degrees), rng) for degrees in (0, -8, 8)]
-    ).raise_for_status()
-    kiosk = server.holder_of("kiosk")
+def test_an_attempt_ends_when_the_clock_goes_back(server, admin, frames, monkeypatch):
+    server.door()[1].attempt(frames[1:])
+    set_clock(monkeypatch, lambda: datetime.now(UTC) - timedelta(hours=1))
+    [event] = eventually(lambda: admin.get("/audit?action=attempt").json()["items"])
+    assert event["reason"] == "timed_out"
 
-    def visit(visitor, first=None):
-        """`first` is held still before the camera, until the challenge starts again."""
-        attempt, degrees, prompts = kiosk.attempt([]), 0, set()
-        while first and attempt["prompt"] != "uncover":
-            attempt = kiosk.frame(attempt["id"], filmed(first.turned(0), rng)).json()
-        while attempt["outcome"] == "pending":
-            prompts.add(prompt := attempt["prompt"])
-            degrees += np.clip({"turn_left": 35, "turn_right": -35}.get(prompt, 0) - degrees, -8, 8)
-            attempt = kiosk.frame(attempt["id"], filmed(visitor.turned(degrees), rng)).json()
-        assert {"turn_left", "turn_right"} <= prompts  # nobody is told before the end
-        return attempt["outcome"], server.last_attempt()["reason"]
 
-    assert visit(ada) == ("granted", None)
-    assert visit(eve) == ("denied", "below_threshold")
-    assert visit(eve, first=ada) == ("denied", "below_threshold")
-    assert visit(ada, first=eve) == ("granted", None)
-    monkeypatch.setattr(Finding, "resembles", lambda *_: False)
-    assert visit(ada) == ("denied", "face_changed")
-
-    # A covered face that can't be followed gets one fresh start, and no more.
-    monkeypatch.setattr("app.access.evidence.COVERED", -1)
-    assert visit(ada) == ("denied", "face_changed")
-    monkeypatch.setattr(Finding, "resembles", lambda *_: next(glimpses) >= 2)
-    glimpses = itertools.count()
-    assert visit(ada) == ("granted", None)
+def set_clock(monkeypatch, now):
+    for module in ("app.access.attempts", "app.store.attempts", "app.store.clock"):
+        monkeypatch.setattr(f"{module}.now", now)
 
 
 @on_sqlite_only
@@ -197,7 +166,9 @@ def test_the_challenges_picture_leaves_the_disk_when_the_attempt_ends(
     kiosk = server.holder_of("kiosk")
     attempt = kiosk.attempt([people[0][0]] * 5)
     with server.site.database.connect() as connection:
-        picture = connection.scalar(select(tables.attempts.c.evidence))["challenge"]["front_pixels"].encode()
+        picture = connection.scalar(select(tables.attempts.c.evidence))["challenge"]["front"][
+            "picture"
+        ].encode()
 
     def is_on_disk():
         files = b"".join(path.read_bytes() for path in tmp_path.glob("rdlrr.sqlite3*"))
@@ -207,6 +178,6 @@ def test_the_challenges_picture_leaves_the_disk_when_the_attempt_ends(
     if ending == "abandoned":
         kiosk.delete(f"/attempts/{attempt['id']}")
     else:
-        monkeypatch.setattr(attempts, "now", lambda: datetime.now(UTC) + attempts.LIFETIME)
+        set_clock(monkeypatch, lambda: datetime.now(UTC) + attempts.LIFETIME)
     eventually(lambda: not is_on_disk())
     assert server.last_attempt()["outcome"] == "denied"

@@ -9,6 +9,7 @@ from tests.support.server import on_sqlite_only, refusal
 OPEN = {"GET /healthz", "GET /readyz"}
 ANYONE = {"POST /identify", "POST /verify", "GET /me"}
 KIOSK = {"POST /heartbeat", "POST /attempts", "POST /attempts/{}/frames", "DELETE /attempts/{}"}
+KIOSK |= {"POST /doorway/frames", "DELETE /doorway"}
 ENROLLER = {"POST /enroll", "GET /subjects", "GET /subjects/{}", "PATCH /subjects/{}", "GET /model"}
 VIEWER = {
     f"GET /{path}"

@@ -43,7 +43,7 @@ def test_a_member_is_granted_once_and_a_stranger_is_refused(page, admin, server,
     reaches(page, "idle")
     camera.show_photo(photos.stranger[0])
     reaches(page, "denied")
-    assert decisions(admin, door)[:2] == ["granted", "below_threshold"]
+    assert decisions(admin, door) == ["granted", "below_threshold"]
 
 
 def test_a_head_that_follows_the_arrows_in_the_mirror_is_granted(
@@ -56,7 +56,7 @@ def test_a_head_that_follows_the_arrows_in_the_mirror_is_granted(
     degrees, arrows, deadline = 0, {}, time.monotonic() + 60
     while not decisions(admin, door):
         assert time.monotonic() < deadline
-        with page.expect_response(lambda response: "/attempts" in response.url):
+        with page.expect_response(lambda response: "/doorway" in response.url):
             camera.show(turning.turned(degrees))
         state, arrow_is_left = page.evaluate(
             "[door.dataset.state, guide.firstChild.getBoundingClientRect().x < innerWidth / 2]"
@@ -83,9 +83,11 @@ def test_a_failed_lock_is_no_welcome(page, server, pair, ada, camera, photos):
     says(page, "The lock did not answer")
 
 
-def test_a_paused_door_says_so(page, pair, camera, photos):
-    pair()
-    camera.show_photo(photos.stranger[0])
+def test_a_paused_door_says_so(page, admin, server, pair, photos):
+    key = admin.post("/keys", json={"name": "Other", "role": "kiosk", "door_id": pair().rpartition("/")[2]})
+    with Api(server.url, key.json()["key"]) as other:
+        for _ in range(3):
+            other.attempt([photos.stranger[0].read_bytes()] * 3)
     says(page, "Several attempts were denied")
 
 
@@ -112,10 +114,31 @@ def test_a_typed_code_pairs_until_the_key_is_revoked(page, admin):
 
     rebooted = page.context.new_page()
     page.close()
-    rebooted.goto(f"/kiosk#{code}")  # a kiosk browser's start address, long used up
+    rebooted.goto("/kiosk")
     reaches(rebooted, "idle")
     admin.delete(door)
     says(rebooted, "key was revoked")
+
+
+def test_a_used_link_stops_the_old_door_unless_it_is_the_one_that_paired(page, admin, server):
+    front, back = (admin.post("/doors", json={"name": name}).json()["id"] for name in ("Front", "Back"))
+    own, used = (admin.post(f"/doors/{door}/pairing").json() for door in (front, back))
+    with Api(server.url, used["code"]) as another_tablet:
+        another_tablet.post("/pair").raise_for_status()
+
+    def start_at(url):
+        page.goto("about:blank")
+        page.goto(url)
+
+    for _ in range(2):  # a kiosk browser may open the same link at every start
+        start_at(own["url"])
+        reaches(page, "idle")
+    for url in (used["url"], "/kiosk"):
+        start_at(url)
+        says(page, "wrong, used or expired")
+        expect(page.locator("#door")).to_be_hidden()
+    press(page, "Keep serving the old door")
+    says(page, "Front")
 
 
 def test_the_console_can_make_its_own_device_a_kiosk(console, admin):
@@ -154,7 +177,7 @@ def test_it_recovers_from_a_lost_server(page, pair, ada, camera, photos):
 
 def test_it_starts_while_its_server_is_down(page):
     with running_server() as server, Api(server.url, server.key) as admin:
-        door = admin.post("/doors", json={"name": "Front", "badge": True}).json()
+        door = admin.post("/doors", json={"name": "Front", "badge": True, "challenge": False}).json()
         page.goto(admin.post(f"/doors/{door['id']}/pairing").json()["url"])
         reaches(page, "badge")
         eventually(lambda: page.evaluate("caches.match('kiosk').then(Boolean)"))

@@ -1,19 +1,17 @@
-"""What a kiosk calls at its door."""
+"""Single attempts, for a program that decides for itself when somebody has come."""
 
 from datetime import datetime
-from typing import Literal
 from uuid import UUID
 
 from fastapi import UploadFile
 from pydantic import BaseModel, Field
 
-from app.access import doors
-from app.access.attempts import Outcome, Progress, door_of
-from app.access.challenge import Prompt
+from app.access.attempts import Outcome, Progress
+from app.access.doorway import LockAnswer
+from app.access.evidence import Prompt
 from app.api.fields import Body, Line
 from app.api.guard import Call, allow, guarded_router
 from app.api.routes.doors import fire_lock
-from app.api.routes.keys import Me, describe_caller
 from app.api.routes.recognition import ONE_PHOTO
 
 router = guarded_router("kiosk")
@@ -33,14 +31,7 @@ class Attempt(BaseModel):
     expires_at: datetime
     subject: str | None = None
     display_name: str | None = None
-    lock: Literal["opened", "failed", "none"] | None = None
-
-
-@router.post("/heartbeat")
-@allow("kiosk")
-def heartbeat(call: Call) -> Me:
-    doors.heartbeat(call.site.database, door_of(call.caller))
-    return describe_caller(call)
+    lock: LockAnswer | None = None
 
 
 @router.post("/attempts", status_code=201)

@@ -53,6 +53,9 @@ class Door(View):
     hours: list[Hours]
     challenge: bool
     badge: bool
+    picture_check: bool = Field(
+        False, description="Whether the server has the weights that tell a picture from a person"
+    )
     last_heartbeat: datetime | None
 
 
@@ -158,6 +161,7 @@ async def fire_lock(
 
 def _shown(call: Call, door: Record) -> Door:
     shown = Door.model_validate(door)
+    shown.picture_check = call.site.lookout.checks_pictures
     if door.lock:
         lock = read_lock(door.lock)
         shown.lock = lock.hidden() if call.caller.role == "admin" else LockKind(kind=lock.kind)

@@ -13,12 +13,8 @@ export class BadgeReader {
     addEventListener("keydown", (event) => this.#onKey(event));
   }
 
-  get hasBadge() {
-    return this.#read !== null && performance.now() - this.#read.at < FRESH_MS;
-  }
-
   take() {
-    const badge = this.hasBadge ? this.#read.badge : null;
+    const badge = this.#read && performance.now() - this.#read.at < FRESH_MS ? this.#read.badge : null;
     this.#read = null;
     return badge;
   }

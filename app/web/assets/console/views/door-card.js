@@ -26,12 +26,12 @@ export function doorCard(session, door) {
   }
 
   showHeartbeat(door);
-  const checks = ["Face", door.challenge && "head turns", door.badge && "badge"].filter(Boolean);
+  const checks = ["Face", door.picture_check && "not a picture", door.challenge && "head turns", door.badge && "badge"].filter(Boolean);
   const element = h("section", { class: "card door", "aria-label": door.name },
     h("header", { class: "spread" }, h("h2", {}, h("bdi", {}, door.name)), presence),
     facts({
       Heartbeat: heartbeat,
-      Checks: door.challenge ? checks.join(", ") : [checks.join(", "), " ", tag("A photo can pass", "warn")],
+      Checks: [checks.join(", "), " ", pictureWarning(door)],
       Admits: door.groups.length ? `Members of ${door.groups.join(", ")}` : "Everyone enrolled",
       Hours: door.hours.length ? `${door.hours.map(hoursText).join("; ")} (${me.time_zone})` : "Always",
       Lock: lockText(door.lock),
@@ -42,6 +42,12 @@ export function doorCard(session, door) {
       button("Edit", async () => (await editDoor(session, door)) && reload()),
       button("Remove", async () => (await remove(api, door)) && reload(), { class: "quiet danger" })));
   return { element, showHeartbeat };
+}
+
+function pictureWarning(door) {
+  if (door.picture_check) return !door.challenge && tag("A close-up photo can pass", "warn");
+  const text = door.challenge ? "No picture check" : "No picture check: any photo can pass";
+  return [tag(text, door.challenge ? "warn" : "bad"), " ", h("a", { href: "#/model" }, "Its weights are missing")];
 }
 
 /** The host alone: the rest of the address may hold a password. */

@@ -1,0 +1,125 @@
+"""Deciding an attempt, and putting the decision on record."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+from uuid import UUID, uuid5
+
+from sqlalchemy import Connection
+
+from app import metrics
+from app.access.cooldown import Cooldown
+from app.access.evidence import Claim, Evidence
+from app.access.keys import Caller
+from app.access.rules import bar_at
+from app.problems import Problem
+from app.store import audit, doors, keys, subjects
+from app.store.audit import Actor
+from app.store.database import Database
+from app.store.tables import Record, now
+
+
+@dataclass(frozen=True)
+class Grant:
+    attempt_id: UUID
+    door: Record
+    person: Record
+
+
+def door_of(caller: Caller) -> UUID:
+    if caller.door_id is None:
+        raise Problem(403, "forbidden", "This key belongs to no door. Pair the kiosk again.")
+    return caller.door_id
+
+
+def claim_of(connection: Connection, door: Record, badge: str) -> Claim:
+    holder = subjects.by_label(connection, badge)
+    return Claim(person=holder.id if holder else uuid5(door.id, badge), is_known=holder is not None)
+
+
+class Judge:
+    """Its callers hold the door's row, in the transaction that also ends the attempt."""
+
+    def __init__(self, database: Database, time_zone: tzinfo, cooldown: Cooldown) -> None:
+        self.cooldown = cooldown
+        self._database = database
+        self._time_zone = time_zone
+        self._faces_in_log = False
+
+    def decide(
+        self,
+        connection: Connection,
+        caller: Caller,
+        door: Record,
+        attempt_id: UUID,
+        evidence: Evidence,
+        *,
+        is_retry: bool = False,
+    ) -> Grant | None:
+        """The key and the person are read afresh, and held until the decision is on disk."""
+        key = keys.hold(connection, caller.key_id)
+        person = subjects.hold(connection, evidence.person) if evidence.person else None
+        reason = (
+            evidence.refusal
+            or evidence.failure
+            or self._lapse(evidence, door, key)
+            or bar_at(door, person, now().astimezone(self._time_zone))
+        )
+        if not (reason and (is_retry or evidence.walked_off)):
+            doors.change(connection, door.id, **self.cooldown.counted(door, granted=not reason))
+        _record(connection, caller, door, attempt_id, evidence, reason)
+        return Grant(attempt_id, door, person) if person and not reason else None
+
+    def cut_short(
+        self,
+        connection: Connection,
+        actor: Actor,
+        door: Record,
+        attempt_id: UUID,
+        evidence: Evidence,
+        why: str,
+    ) -> None:
+        if not evidence.walked_off:
+            doors.change(connection, door.id, **self.cooldown.counted(door, granted=False))
+        _record(connection, actor, door, attempt_id, evidence, evidence.refusal or why)
+
+    def note_faces_deleted(self) -> None:
+        self._faces_in_log = True
+
+    def sweep(self) -> None:
+        """Leave nothing of those faces in the database's write-ahead log."""
+        if self._faces_in_log:
+            self._faces_in_log = False  # first, because another attempt may end meanwhile
+            if not self._database.empty_log():
+                self._faces_in_log = True
+
+    def _lapse(self, evidence: Evidence, door: Record, key: Record | None) -> str | None:
+        """What has changed since the attempt began that forbids a grant."""
+        if key is None or key.revoked_at:
+            return "key_revoked"
+        if (door.challenge and not evidence.wants_challenge) or (door.badge and not evidence.claim):
+            return "door_changed"
+        return "cooldown" if self.cooldown.seconds_left(door) else None
+
+
+def _record(
+    connection: Connection,
+    actor: Actor,
+    door: Record,
+    attempt_id: UUID,
+    evidence: Evidence,
+    reason: str | None,
+) -> None:
+    outcome = "denied" if reason else "granted"
+    holder = evidence.claimed if evidence.claim and evidence.claim.is_known else None
+    audit.note(
+        connection,
+        actor,
+        "attempt",
+        subject_id=evidence.person or holder,
+        door_id=door.id,
+        target_id=attempt_id,
+        outcome=outcome,
+        reason=reason,
+        score=evidence.verdict.score if evidence.verdict else None,
+    )
+    metrics.DECISIONS.labels("attempt", outcome).inc()

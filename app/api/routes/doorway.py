@@ -1,0 +1,85 @@
+"""What a kiosk calls: it sends what its camera sees, and shows what it is told to."""
+
+from contextlib import suppress
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Form, UploadFile
+from pydantic import BaseModel, Field
+
+from app.access import doors
+from app.access.attempts import Outcome
+from app.access.doorway import REARM_SECONDS, LockAnswer, Screen
+from app.access.judge import door_of
+from app.access.visits import Frame, Reply
+from app.api.fields import Line
+from app.api.guard import Call, allow, guarded_router
+from app.api.routes.doors import fire_lock
+from app.api.routes.keys import Me, describe_caller
+from app.api.routes.recognition import ONE_PHOTO
+from app.problems import Problem
+
+router = guarded_router("kiosk")
+
+
+class Doorway(BaseModel):
+    """It never holds a reason or a score, and names the person only when granted."""
+
+    show: Screen
+    retry_after: int | None = Field(None, description="The seconds left, while the door is paused")
+    attempt: UUID | None = None
+    outcome: Outcome | None = Field(None, description="Of `attempt`. It may be told again: act on it once")
+    subject: str | None = None
+    display_name: str | None = None
+    lock: LockAnswer | None = None
+
+
+@router.post("/heartbeat")
+@allow("kiosk")
+def heartbeat(call: Call) -> Me:
+    doors.heartbeat(call.site.database, door_of(call.caller))
+    return describe_caller(call)
+
+
+@router.post("/doorway/frames")
+@allow("kiosk", lane="faces", max_bytes=ONE_PHOTO)
+async def watch(
+    call: Call,
+    image: UploadFile,
+    badge: Annotated[Line | None, Form(description="If one was read since the last frame")] = None,
+    interval: Annotated[
+        float | None, Form(ge=0, allow_inf_nan=False, description="Seconds since the last answered frame")
+    ] = None,
+    rearm: Annotated[
+        float, Form(ge=0, le=3600, description="Seconds that a person must be gone before a new visit")
+    ] = REARM_SECONDS,
+) -> Doorway:
+    """Send frames one at a time, for as long as the kiosk runs. A grant fires the door's lock."""
+    site, frame = call.site, Frame(await image.read(), badge, interval, rearm)
+    reply = await site.lanes["faces"].run(site.visits.see, call.caller, frame)
+    answer = _told(reply)
+    if grant := reply.grant:
+        opening = await fire_lock(call, grant.door, grant.person.id, grant.attempt_id)
+        answer.show, answer.lock = "lock_failed" if opening.lock == "failed" else "granted", opening.lock
+        with suppress(Problem):  # the grant stands, and is not made again
+            await site.lanes["records"].run(site.visits.note_opening, call.caller, grant, opening)
+    return answer
+
+
+@router.delete("/doorway")
+@allow("kiosk")
+def stop_watching(call: Call) -> Doorway:
+    """Forget who is at the door. An attempt that is under way ends as denied."""
+    return _told(Reply("idle", decided=call.site.visits.leave(call.caller, door_of(call.caller))))
+
+
+def _told(reply: Reply) -> Doorway:
+    answer = Doorway(show=reply.screen, retry_after=reply.pause or None)
+    if reply.pending:
+        answer.attempt, answer.outcome = reply.pending, "pending"
+    elif (visit := reply.decided) and not visit.is_granted:
+        answer.attempt, answer.outcome = visit.attempt_id, "denied"
+    elif visit and (person := reply.person):
+        answer.attempt, answer.outcome, answer.lock = visit.attempt_id, "granted", visit.lock or "failed"
+        answer.subject, answer.display_name = person.subject, person.display_name
+    return answer

@@ -1,0 +1,46 @@
+"""A door whose frames are letters, so that the rules of a visit are tested apart from recognition.
+
+A and B are enrolled, and x, y and z are strangers. `a` is A unrecognised, `m` is A in a mask and
+unrecognised, and `p` is a picture of A. `.` is an empty doorway, `,` is A far off, and `<` is A in profile.
+`1`, `2` and `3` are a stranger who walks across the picture.
+"""
+
+from types import SimpleNamespace
+
+from app.access.glimpse import Glimpse, Likeness
+from app.faces.pose import Pose
+from app.recognition import Verdict
+
+HEADS = dict.fromkeys("Aamp,<", "A") | dict.fromkeys("123", "w")
+RECOGNISED = {"A": "A", "B": "B", "p": "A"}
+
+
+class Scripted(Glimpse):
+    def __init__(self, letter, ids):
+        self.letter, self.ids = letter, ids
+        self.face = None if letter == "." else letter
+        self.place = {".": "away", ",": "near"}.get(letter, "at_door")
+        self.pose = Pose(yaw=0.6 * (letter == "<"), size=1, x=int(letter) if letter.isdigit() else 0, y=0)
+        self.live = 0.0 if letter == "p" else 1.0
+        self.likeness = Likeness(embedding=HEADS.get(letter, letter).encode(), thumbnail=letter.encode())
+
+    def finding(self, claimed):
+        person = self.ids.get(RECOGNISED.get(self.letter))
+        scores = {person: 9.0} if person else {}
+        match = self.combine([scores], claimed).match
+        return SimpleNamespace(match=match, scores=scores)
+
+    def is_covered(self, finding):
+        return self.letter == "m"
+
+    def combine(self, scores, claimed):
+        for person in [claimed] if claimed else self.ids.values():
+            if sum(person in frame for frame in scores) > len(scores) / 2:
+                return Verdict(person, None, 9.0, 4.0)
+        return Verdict(None, "below_threshold", 0.0, 4.0)
+
+    def similarity(self, other):
+        return float(self.likeness.embedding == other.embedding)
+
+    def looks_unchanged(self, other):
+        return self.likeness.thumbnail == other.thumbnail
