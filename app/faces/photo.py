@@ -6,6 +6,7 @@ import warnings
 from contextlib import nullcontext, suppress
 from typing import IO
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -84,10 +85,11 @@ class Photo:
             share = side / max(width, height)
             with _decoding_huge if _is_huge(image.size) else nullcontext():
                 image.draft(None, (max(1, int(width * share)), max(1, int(height * share))))
-                image.load()
+                if image.format != "WEBP":
+                    image.load()  # which turns a TIFF upright, and drops its tag
                 orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
                 if _is_huge(image.size):
-                    image = _halved(image)
+                    image = _halved_webp(self._data) if image.format == "WEBP" else _halved(image)
                 self.pixels = _rgb(
                     image.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else image
                 )
@@ -123,6 +125,17 @@ def _halved(image: Image.Image) -> Image.Image:
         return image.reduce(2)
     # To average the other modes, Pillow would first make a second copy at full size.
     return image.resize(((image.width + 1) // 2, (image.height + 1) // 2), Image.Resampling.NEAREST)
+
+
+def _halved_webp(data: bytes) -> Image.Image:
+    """Pillow holds four copies of a WebP while it decodes one."""
+    whole = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    if whole is None:
+        raise _damaged()
+    half = cv2.resize(whole, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return Image.fromarray(
+        cv2.cvtColor(half, cv2.COLOR_BGRA2RGBA if half.shape[2] == 4 else cv2.COLOR_BGR2RGB)
+    )
 
 
 def _rgb(image: Image.Image) -> Pixels:

@@ -65,13 +65,15 @@ def test_every_format_gives_the_same_face(reader, scene, kind):
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
 @pytest.mark.parametrize("orientation", STORED_AS)
-def test_exif_orientation_is_undone(format, orientation):
+@pytest.mark.parametrize("shrink", [1, 2], ids=["usual", "huge"])
+def test_exif_orientation_is_undone(format, orientation, shrink, monkeypatch):
     upright = NOISE.resize((7, 5)).resize((140, 100))
+    monkeypatch.setattr(photo, "HUGE_PIXELS", 140 * 100 // shrink)
     exif = Image.Exif()
     exif[0x0112] = orientation
     decoded = Photo(encoded(upright.transpose(STORED_AS[orientation]), format, exif=exif))
     assert decoded.size == upright.size
-    assert np.abs(decoded.pixels - np.asarray(upright, float)).mean() < 3
+    assert np.abs(decoded.pixels - np.asarray(upright.reduce(shrink), float)).mean() < 3
 
 
 def test_a_48_megapixel_phone_photo(reader, scene):
