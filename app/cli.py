@@ -10,6 +10,7 @@ SERVER_COMMANDS = {
     "evaluate": "Measure accuracy on your own photos.",
     "models": "Fetch and check the pretrained weights.",
     "rebuild": "Make the model again from the stored faces.",
+    "reencrypt": "Change the encryption key.",
     "restore": "Restore a site from an archive.",
     "secrets": "Make the secrets for Docker Compose.",
     "serve": "Run the server.",

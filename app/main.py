@@ -21,7 +21,8 @@ def open_gallery(settings: Settings) -> Gallery:
     if settings.input == "photos":
         weights.fetch()
     threadpool_limits(1)  # requests run side by side, so threads within one would only contend
-    return Gallery(open_database(settings.database), settings.input, weights, settings.tuning)
+    database = open_database(settings.database, settings.cipher)
+    return Gallery(database, settings.input, weights, settings.tuning)
 
 
 def create_app(settings: Settings, gallery: Gallery) -> FastAPI:

@@ -13,6 +13,7 @@ from sqlalchemy import URL, exc
 from app.faces import Input
 from app.problems import Problem
 from app.recognition import Tuning
+from app.store.cipher import NO_KEY, Cipher, Keyed, read_key
 from app.store.postgres import parse_url
 
 PREFIX = "RDLRR_"
@@ -27,6 +28,7 @@ class Settings(BaseSettings):
     data_dir: Path = user_data_path("rdlrr")
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
+    encryption_key: SecretStr | None = None
     model_dir: Path | None = None
     cache_dir: Path = user_cache_path("rdlrr")
     input: Input = "photos"
@@ -65,6 +67,10 @@ class Settings(BaseSettings):
         return URL.create("sqlite", database=str(self.data_dir.expanduser() / "rdlrr.sqlite3"))
 
     @property
+    def cipher(self) -> Cipher:
+        return Keyed(read_key(self.encryption_key.get_secret_value())) if self.encryption_key else NO_KEY
+
+    @property
     def tuning(self) -> Tuning:
         return Tuning(lam=self.lam, alpha=self.alpha, gamma=self.gamma, stranger_rate=self.stranger_rate)
 
@@ -74,6 +80,13 @@ class Settings(BaseSettings):
         if url:
             _database(url)
         return url
+
+    @field_validator("encryption_key")
+    @classmethod
+    def _is_a_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key:
+            read_key(key.get_secret_value())
+        return key
 
     @field_validator("admin_key")
     @classmethod

@@ -1,7 +1,5 @@
 """`rdlrr admin-key`: the way back in for an admin who has lost their key."""
 
-from contextlib import closing
-
 import click
 
 from app.access.keys import issue
@@ -16,6 +14,6 @@ def command() -> None:
     """Print a new admin key. Run it with the server's settings; the server may be running."""
     settings = Settings.load()
     configure_logs(settings.log_level)
-    with closing(open_site(settings.database)) as database, database.write() as connection:
+    with open_site(settings.database, settings.cipher) as database, database.write() as connection:
         _, secret = issue(connection, Actor(), "made by rdlrr admin-key", "admin")
     click.echo(secret)

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -33,7 +33,7 @@ def command(archive: Path, passphrase_file: Path | None) -> None:
     """
     settings = Settings.load()
     configure_logs(settings.log_level)
-    with closing(open_site(settings.database)) as database:
+    with open_site(settings.database, settings.cipher) as database:
         with _destination(archive) as file:
             saved = write_archive(database, file, read_passphrase(passphrase_file, is_new=True))
         manifest = saved.manifest

@@ -34,7 +34,10 @@ def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
     settings = Settings.load()
     configure_logs(settings.log_level)
     passphrase = read_passphrase(passphrase_file, is_new=False)
-    with open_archive(file, passphrase) as archive, closing(open_database(settings.database)) as database:
+    with (
+        open_archive(file, passphrase) as archive,
+        closing(open_database(settings.database, settings.cipher)) as database,
+    ):
         taken_at = local_time(archive.manifest.taken_at.isoformat())
         note(f"This archive was taken at {taken_at}, and holds {_people(archive.manifest.subjects)}.")
         if not yes:

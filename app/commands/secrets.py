@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from app.store.cipher import new_key
 from kiosk.errors import BadInput
 from kiosk.terminal import say
 
@@ -20,16 +21,21 @@ _HOST_NAME = re.compile(rf"({_LABEL}\.)*(?=[a-z]){_LABEL}")
 
 @click.command("secrets")
 @click.argument("host", default="localhost")
-def command(host: str) -> None:
-    """Write .env for Docker Compose, with a new database password and admin key.
+@click.option("--encryption-key", is_flag=True, help="Only print a new RDLRR_ENCRYPTION_KEY.")
+def command(host: str, encryption_key: bool) -> None:
+    """Write .env for Docker Compose, with a new database password, admin key and encryption key.
 
     HOST is the name or IPv4 address by which tablets reach this machine; localhost by default.
     """
+    if encryption_key:
+        say(new_key())
+        return
     host = _checked(host)
     lines = (
         "# Keep this file private. Any setting from docs/settings.md can be added to it.",
         f"RDLRR_HOST={host}",
         f"RDLRR_ADMIN_KEY=rdlrr_{secrets.token_urlsafe(32)}",
+        f"RDLRR_ENCRYPTION_KEY={new_key()}",
         f"POSTGRES_PASSWORD={secrets.token_hex(24)}",
     )
     try:
@@ -39,6 +45,7 @@ def command(host: str) -> None:
         raise BadInput(f"{ENV_FILE} exists, and a database may depend on its password. Edit it.") from None
     say(f"Wrote {ENV_FILE}. Run `docker compose up -d`, then sign in at https://{host}/console")
     say(f"with the RDLRR_ADMIN_KEY from {ENV_FILE}.")
+    say("Keep a copy of its RDLRR_ENCRYPTION_KEY elsewhere. Without it, only a backup brings the site back.")
 
 
 def _checked(host: str) -> str:

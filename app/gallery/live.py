@@ -64,6 +64,7 @@ class LiveModel:
         with self._database.read() as connection:
             head = revisions.head(connection)
             self.require_compatible(head)
+            self._database.require_current_key(connection)
             if head.revision == self._held.revision:
                 return self._held
             with metrics.REFRESH.time():

@@ -1,17 +1,20 @@
 """Connections, transactions and named locks. What differs between databases is in the two subclasses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import structlog
-from sqlalchemy import Connection, Engine, Executable, exc
+from sqlalchemy import Connection, Engine, Executable, Table, exc, select
 
 from app.problems import Problem
-from app.store.tables import Record
+from app.store.cipher import Cipher, key_changed
+from app.store.columns import ciphers, written
+from app.store.tables import Record, encryption
 
 PATIENCE_SECONDS = 10
+SCRUB_PATIENCE_MS = 50  # doors queue behind a scrub that waits for its turn
 
 log = structlog.get_logger(__name__)
 
@@ -30,8 +33,24 @@ def disk_full() -> Problem:
 class Database(ABC):
     """The engine autocommits, so that a lone query costs one round trip; transactions are explicit."""
 
-    engine: Engine
     is_remote: bool  # so that even the smallest read may have to wait
+
+    def __init__(self, engine: Engine, cipher: Cipher) -> None:
+        self.engine = engine
+        self.cipher = cipher
+
+    @property
+    def cipher(self) -> Cipher:
+        return ciphers[self.engine.dialect]
+
+    @cipher.setter
+    def cipher(self, cipher: Cipher) -> None:
+        ciphers[self.engine.dialect] = cipher
+
+    def require_current_key(self, connection: Connection) -> None:
+        """Another process may have encrypted the site, or changed its key, since this one started."""
+        if connection.scalar(select(encryption.c.key_id)) != self.cipher.key_id:
+            raise key_changed()
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -66,7 +85,10 @@ class Database(ABC):
         with self.connect() as connection, connection.begin():
             for statement in opening:
                 connection.exec_driver_sql(statement)
+            before = written.count
             yield connection
+            if written.count != before:  # last of all, because it may have waited for a change of key
+                self.require_current_key(connection)
 
     @abstractmethod
     def read(self) -> AbstractContextManager[Connection]:
@@ -79,6 +101,10 @@ class Database(ABC):
     @abstractmethod
     def lock(self, name: str, *, wait: bool = True) -> AbstractContextManager[bool]:
         """Exclude other threads and replicas, and say whether that worked. It dies with its holder."""
+
+    @abstractmethod
+    def keep_writers_out(self, connection: Connection, tables: Sequence[Table]) -> None:
+        """Of these tables, until the connection's transaction ends."""
 
     @abstractmethod
     def scrub(self) -> bool:

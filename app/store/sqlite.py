@@ -3,32 +3,23 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event, exc
+from sqlalchemy import URL, Connection, Table, create_engine, event, exc
 
-from app.store.database import PATIENCE_SECONDS, Database, unavailable
-from app.store.tables import PAGE_BYTES
-
-SCRUB_PATIENCE_MS = 50
-# Rebalancing leaves copies of rows in the gaps of pages. Writing the names afresh zeroes those pages.
-REWRITE_SUBJECTS = (
-    "PRAGMA foreign_keys = OFF",
-    "BEGIN IMMEDIATE",
-    "CREATE TEMP TABLE kept AS SELECT * FROM subjects",
-    "DELETE FROM subjects",
-    "INSERT INTO subjects SELECT * FROM kept",
-    "COMMIT",
-)
+from app.store.cipher import Cipher
+from app.store.columns import PAGE_BYTES, Erasable
+from app.store.database import PATIENCE_SECONDS, SCRUB_PATIENCE_MS, Database, unavailable
+from app.store.tables import scrubbed_tables
 
 
 class SQLite(Database):
     is_remote = False
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, cipher: Cipher) -> None:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)
@@ -36,7 +27,7 @@ class SQLite(Database):
         # Waiting for a file is a sleep and a retry; threads hand this over at once.
         self._writer = threading.Lock()
         self._writing_process = self._lock_file("write")
-        self.engine = create_engine(
+        engine = create_engine(
             URL.create("sqlite", database=str(path)),
             isolation_level="AUTOCOMMIT",
             connect_args={"timeout": PATIENCE_SECONDS},
@@ -45,6 +36,7 @@ class SQLite(Database):
             max_overflow=-1,
             pool_use_lifo=True,
         )
+        super().__init__(engine, cipher)
         event.listen(self.engine, "connect", _configure)
         with self.lock("journal"), self.connect() as connection:
             connection.exec_driver_sql(f"PRAGMA page_size = {PAGE_BYTES}")
@@ -70,18 +62,25 @@ class SQLite(Database):
                 held = True
             yield held
 
+    def keep_writers_out(self, connection: Connection, tables: Sequence[Table]) -> None:
+        """Nothing to do: there is one writer at a time."""
+
     def scrub(self) -> bool:
         # The first emptying only tells whether a long reader, such as a backup, is in the way.
         if not self.empty_log():
             return False
         with self._own_connection() as connection:
-            for statement in REWRITE_SUBJECTS:
-                connection.exec_driver_sql(statement)
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            for table in scrubbed_tables():
+                if not any(isinstance(column.type, Erasable) for column in table.columns):
+                    _rewrite(connection, table)
+            connection.exec_driver_sql("COMMIT")
         return self.empty_log()
 
     def empty_log(self) -> bool:
         with self._own_connection() as connection:
-            connection.exec_driver_sql(f"PRAGMA busy_timeout = {SCRUB_PATIENCE_MS}")  # writers wait meanwhile
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {SCRUB_PATIENCE_MS}")
             return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
 
     @contextmanager
@@ -116,6 +115,14 @@ class SQLite(Database):
 
     def _is_full(self, error: exc.DBAPIError) -> bool:
         return getattr(error.orig, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+
+
+def _rewrite(connection: Connection, table: Table) -> None:
+    """Rebalancing leaves copies of rows in the gaps of pages. Writing a table afresh zeroes those pages."""
+    connection.exec_driver_sql(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
+    connection.exec_driver_sql(f"DELETE FROM {table.name}")
+    connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM kept")
+    connection.exec_driver_sql("DROP TABLE kept")
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -8,25 +8,19 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    ColumnElement,
-    DateTime,
-    Dialect,
     Double,
     ForeignKey,
     Index,
     Integer,
-    LargeBinary,
     MetaData,
     Row,
     Table,
     Text,
-    TypeDecorator,
     UniqueConstraint,
     Uuid,
-    cast,
 )
 
-PAGE_BYTES = 4096
+from app.store.columns import Encrypted, EncryptedBytes, EncryptedJSON, Erasable, Moment
 
 Record = Row[*tuple[Any, ...]]
 
@@ -35,43 +29,19 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-class Moment(TypeDecorator[datetime]):
-    """An aware time, kept as naive UTC so that both databases agree on it."""
-
-    impl = DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
+def encrypted_columns(table: Table) -> list[Column[Any]]:
+    return [column for column in table.columns if isinstance(column.type, Encrypted)]
 
 
-class Blob(TypeDecorator[bytes]):
-    """Bytes that can be read however damaged. In SQLite, one wrong bit makes them text that fails a query."""
-
-    impl = LargeBinary
-    cache_ok = True
-
-    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
-        return cast(column, self)
-
-
-class Erasable(Blob):
-    """Bytes that SQLite can erase without trace, along with the columns after them.
-
-    It keeps up to a page of each row in its tree, where rebalancing leaves copies that secure_delete
-    misses. A page of zeros in front puts the rest on overflow pages, which are never copied.
-    """
-
-    cache_ok = True
-
-    def process_bind_param(self, value: bytes | None, dialect: Dialect) -> bytes | None:
-        return value and bytes(PAGE_BYTES) + value
-
-    def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes | None:
-        return value and value[PAGE_BYTES:]
+def scrubbed_tables() -> list[Table]:
+    """Those whose deleted rows must leave no trace: they hold secrets, or something about a person."""
+    return [
+        table
+        for table in metadata.sorted_tables
+        if table is subjects
+        or encrypted_columns(table)
+        or any(key.references(subjects) for key in table.foreign_keys)
+    ]
 
 
 metadata = MetaData(
@@ -95,6 +65,14 @@ gallery = Table(
     Column("subjects", Integer, nullable=False, default=0),
     Column("images", Integer, nullable=False, default=0),
     Column("unscrubbed", BigInteger),  # the revision of the last erasure, until its traces are gone
+)
+
+# One row if the site is encrypted, and none if not.
+encryption = Table(
+    "encryption",
+    metadata,
+    Column("key_id", Text, primary_key=True),
+    Column("covers", JSON, nullable=False),  # the columns that are under it; an upgrade may bring more
 )
 
 # People who are trained together. The big integers are all revisions of the gallery.
@@ -150,7 +128,7 @@ photos = Table(
     Column("created_at", Moment, nullable=False, default=now),
     Column("template", Erasable, nullable=False),
     Column("digest", Text, nullable=False),
-    Column("face", Blob, nullable=False),
+    Column("face", EncryptedBytes, nullable=False),
     Column("checksum", BigInteger),  # of the face; null until a gallery of 0.1.0 is rebuilt
     UniqueConstraint("subject_id", "position"),
 )
@@ -160,7 +138,7 @@ doors = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("name", Text, nullable=False),
-    Column("lock", JSON(none_as_null=True)),
+    Column("lock", EncryptedJSON),
     Column("groups", JSON, nullable=False, default=list),
     Column("hours", JSON, nullable=False, default=list),
     Column("challenge", Boolean, nullable=False, default=True),
@@ -195,7 +173,7 @@ attempts = Table(
     Column("key_id", ForeignKey(keys.c.id, ondelete="CASCADE"), nullable=False),
     Column("outcome", Text, nullable=False, default="pending"),
     Column("frames", Integer, nullable=False, default=0),
-    Column("evidence", JSON(none_as_null=True)),  # null once decided
+    Column("evidence", EncryptedJSON),  # null once decided
     Column("expires_at", Moment, nullable=False, index=True),
 )
 
@@ -207,7 +185,7 @@ doorways = Table(
     Column("door_id", ForeignKey(doors.c.id, ondelete="CASCADE"), nullable=False),
     Column("step", Integer, nullable=False, default=0),
     Column("seen_at", Moment, nullable=False, default=now),
-    Column("state", JSON, nullable=False),
+    Column("state", EncryptedJSON, nullable=False),
 )
 
 # Ids alone, and no foreign keys: an event outlives the person and the door that it is about.

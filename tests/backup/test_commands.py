@@ -5,6 +5,7 @@ import stat
 
 import pytest
 
+from app.store.cipher import read_key
 from tests.backup.conftest import PASSPHRASE
 from tests.support.command_line import run_rdlrr
 from tests.support.server import on_sqlite_only
@@ -63,8 +64,9 @@ def test_a_backup_that_is_refused_touches_no_file(url, server, rdlrr, tmp_path):
 def test_secrets_are_private_new_each_time_and_never_overwritten(rdlrr, tmp_path):
     file = tmp_path / ".env"
     output = rdlrr("secrets", "Doors.example.org").output
-    first = dict(line.split("=") for line in file.read_text().splitlines()[1:])
+    first = dict(line.split("=", 1) for line in file.read_text().splitlines()[1:])
     assert first.pop("RDLRR_HOST") == "doors.example.org"
+    assert read_key(first["RDLRR_ENCRYPTION_KEY"]) != read_key(rdlrr("secrets", "--encryption-key").output)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert rdlrr("secrets").exit_code == 2
     assert all(secret in file.read_text() and secret not in output for secret in first.values())

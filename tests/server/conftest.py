@@ -17,6 +17,7 @@ from app.gallery import trainer
 from app.gallery.rebuild import prepare
 from app.main import create_app, open_gallery
 from app.settings import Settings
+from app.store import postgres
 from tests.support.server import DATABASES, Api, database_url, eventually
 
 ADMIN_KEY = "an-admin-key-for-these-tests"
@@ -71,6 +72,7 @@ def settings(url, tmp_path):
 def start(settings, monkeypatch):
     """Starts one more replica on the test's database, with these settings changed."""
     monkeypatch.setattr(trainer, "QUIET", timedelta(0))
+    monkeypatch.setattr(postgres, "SETTLE", timedelta(0))
     with structlog.testing.capture_logs(), ExitStack() as everything:
 
         def start(**changes):

@@ -5,6 +5,7 @@ import pytest
 from app.problems import Problem
 from app.settings import Settings
 from app.store import sqlite
+from app.store.cipher import NO_KEY
 from app.store.setup import open_database
 
 
@@ -28,7 +29,7 @@ def test_a_postgresql_url_may_name_several_hosts(address, expected):
 def test_no_sqlite_checkpoint_runs_beside_another_process_that_writes(tmp_path, monkeypatch):
     monkeypatch.setattr(sqlite, "PATIENCE_SECONDS", 0.05)
     path = tmp_path / "site"
-    with closing(sqlite.SQLite(path)) as one, closing(sqlite.SQLite(path)) as other:
+    with closing(sqlite.SQLite(path, NO_KEY)) as one, closing(sqlite.SQLite(path, NO_KEY)) as other:
         with one.write(), pytest.raises(Problem, match="not answering"):
             other.empty_log()
         assert other.empty_log()

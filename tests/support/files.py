@@ -1,0 +1,34 @@
+"""The bytes that a database has on disk, as somebody who took the disk would see them."""
+
+from pathlib import Path
+
+import psycopg
+from sqlalchemy import make_url, select
+
+from app.store import tables
+
+_IN_FOLDER = """
+    SELECT pg_read_binary_file(folder || name, 0, 1000000000, true)
+    FROM (SELECT 'base/' || oid || '/' AS folder FROM pg_database WHERE datname = current_database()) own,
+    pg_ls_dir(folder) name
+"""
+
+
+def database_files(url):
+    """SQLite's file and log, or all the tables, indexes and catalogues of a PostgreSQL database."""
+    if url.startswith("sqlite"):
+        path = Path(make_url(url).database)
+        return b"".join(file.read_bytes() for file in path.parent.glob(f"{path.name}*"))
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("CHECKPOINT")
+        return b"".join(file or b"" for [file] in connection.execute(_IN_FOLDER, binary=True))
+
+
+def pieces_of_faces(database, *conditions):
+    """For each face, template and set of learnt arrays, pieces by which it would be found in a file."""
+    with database.read() as connection:
+        query = select(*tables.photos.c["face", "template"]).where(*conditions)
+        blobs = [blob for photo in connection.execute(query) for blob in photo]
+        blobs += connection.scalars(select(tables.learnt.c.arrays))
+    pieces = (blob[start : start + 24] for blob in blobs for start in range(500, len(blob), len(blob) // 4))
+    return [piece for piece in pieces if len(set(piece)) > 16]
