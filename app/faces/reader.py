@@ -31,9 +31,9 @@ class FaceReader:
         self.detector_name = self._detector.name if self._detector else None
 
     def probe(self, data: bytes) -> Face:
-        """The largest face."""
+        """The nearest face."""
         photo = Photo(data)
-        return _crop(photo) if self._input == "crops" else _largest_face(photo, self._search(photo))
+        return _crop(photo) if self._input == "crops" else _nearest_face(photo, self._search(photo))
 
     def portrait(self, data: bytes) -> Face:
         """The one dominant face, if it is good enough to enrol."""
@@ -41,7 +41,7 @@ class FaceReader:
         if self._input == "crops":
             return _crop(photo)
         search = self._search(photo)
-        face = _largest_face(photo, search)
+        face = _nearest_face(photo, search)
         check_quality(face, [rival.box for rival in search.rivals()])
         return face
 
@@ -52,8 +52,8 @@ class FaceReader:
         return Search(photo, self._detector)
 
 
-def _largest_face(photo: Photo, search: Search) -> Face:
-    found = search.largest_face()
+def _nearest_face(photo: Photo, search: Search) -> Face:
+    found = search.nearest_face()
     if found is None:
         raise Problem(422, "no_face", "No face was found. Face the camera, close enough and in good light.")
     chip = photo.view(chip_transform(found.landmarks), (CHIP, CHIP))

@@ -1,4 +1,4 @@
-"""Finding the face in a photo: a cheap glance first, and costlier ones only while nothing is certain."""
+"""Finding the nearest face in a photo: a cheap glance first, and costlier ones only while in doubt."""
 
 import math
 from collections.abc import Iterator
@@ -22,8 +22,12 @@ MIN_FACE_WIDTH = 20
 CERTAIN = 0.91
 LIKELY = 0.8
 CREDIBLE = 0.6
+SUSPECTED = 0.5
 TURNED_DOUBT = 1.35  # most photos are upright, so a face in a turned glance is doubted this much more
-CLOSE_UP_GAIN = 0.1  # a close-up seldom adds more than this
+CLOSE_UP_GAIN = 0.1  # a close-up seldom changes a confidence by more than this
+
+IN_FRONT = 1.5  # a face with this many times another's area is clearly the nearer
+SHADOW = 30  # the grey level below which a face may be missed until the photo is brightened
 
 CLOSE_UP = 128
 TO_CLOSE_UP = scaling(CLOSE_UP / CHIP, CLOSE_UP / CHIP)
@@ -41,28 +45,42 @@ class Glance:
     brighten: bool = False
 
 
+@dataclass(frozen=True)
+class Sighting:
+    face: Detection
+    glance: Glance
+    merit: float
+
+
 class Search:
-    """The search of one photo. It keeps the most convincing face so far."""
+    """The search of one photo. The largest face counts, since a cover makes a face less convincing."""
 
     def __init__(self, photo: Photo, detector: Detector) -> None:
         self._photo = photo
         self._detector = detector
-        self._best: tuple[Detection, Glance] | None = None
-        self._merit = CREDIBLE
+        self._best: Sighting | None = None
+        self._unread: list[Detection] = []
         self._max_scale = LAST_SIDE / max(photo.size)
 
-    def largest_face(self) -> Detection | None:
+    def nearest_face(self) -> Detection | None:
+        """None also when something like a face, which can't be read, is in front of the one that can."""
         for glance in self._glances():
             self._consider(glance)
-            if self._merit >= CERTAIN:
-                break
-        return self._best[0] if self._best else None
+        if self._best is None:
+            return None
+        face = self._best.face
+        blocked = any(other.area > IN_FRONT * face.area and not other.holds(face) for other in self._unread)
+        return None if blocked else face
+
+    @property
+    def _merit(self) -> float:
+        return self._best.merit if self._best else 0
 
     def rivals(self) -> list[Detection]:
         """The other faces, down to about a third of the width of the one that was found."""
         if self._best is None:
             return []
-        face, glance = self._best
+        face, glance = self._best.face, self._best.glance
         others = self._look(replace(glance, scale=min(48 / max(face.box[2], 60), self._max_scale)))
         return [other for other in others if other.confidence >= LIKELY and not face.holds(other)]
 
@@ -72,8 +90,8 @@ class Search:
         while True:
             yield Glance(scale)
             if scale == first or scale < finest or self._best:
-                yield from (Glance(scale, quarter_turns) for quarter_turns in (1, 3, 2))
-            if self._merit < LIKELY:
+                yield from (Glance(scale, turns) for turns in (1, 3, 2) if self._merit < CERTAIN)
+            if self._merit < LIKELY or (scale == first and self._could_hide_a_nearer_face()):
                 yield Glance(scale, brighten=True)
             if self._merit < LIKELY and scale == first:
                 yield Glance(scale / 2)  # a face that overflows the frame
@@ -81,19 +99,41 @@ class Search:
                 return
             scale *= 2
 
+    def _could_hide_a_nearer_face(self) -> bool:
+        """Somebody at the door may be only a dark shape against the daylight behind them."""
+        pixels = self._photo.pixels
+        step = max(max(pixels.shape) // 40, 1)
+        shadows = np.mean(pixels[::step, ::step, 1] < SHADOW) * math.prod(self._photo.size)
+        return self._best is not None and shadows > self._best.face.area
+
     def _consider(self, glance: Glance) -> None:
-        doubt = TURNED_DOUBT if glance.quarter_turns else 1
-        to_beat = self._merit - CLOSE_UP_GAIN if self._best else 0
-        promising = [face for face in self._look(glance) if face.confidence > to_beat]
+        promising = [face for face in self._look(glance) if self._would_count(face, glance, CLOSE_UP_GAIN)]
         for rough in sorted(promising, key=lambda face: -face.area)[:3]:
-            face = self._close_up(rough)
-            if face and _misjudged(rough, face):
-                face = self._close_up(face)
-            if face and face.confidence >= CREDIBLE:
-                merit = 1 - doubt * (1 - face.confidence)
-                if merit > self._merit:
-                    self._best, self._merit = (face, glance), merit
-                return
+            face = self._read(rough, glance)
+            if face.confidence >= CREDIBLE:
+                if self._would_count(face, glance):
+                    self._best = Sighting(face, glance, _merit(face, glance))
+                    return
+            elif rough.confidence >= SUSPECTED and not glance.quarter_turns:
+                self._unread.append(rough)
+
+    def _would_count(self, face: Detection, glance: Glance, allowance: float = 0) -> bool:
+        """Is it a better view of the face so far, or another face that is nearer?"""
+        if self._best is None:
+            return _merit(face, glance) >= CREDIBLE or allowance > 0
+        best = self._best.face
+        is_better = _merit(face, glance) + allowance > self._merit
+        if face.holds(best) or best.holds(face):
+            return is_better
+        return face.area > best.area and (is_better or not glance.quarter_turns)
+
+    def _read(self, rough: Detection, glance: Glance) -> Detection:
+        """From a close-up. But that can lose a face behind sunglasses which the glance saw well."""
+        face = self._close_up(rough)
+        if face and _misjudged(rough, face):
+            face = self._close_up(face)
+        doubted = replace(rough, confidence=0 if glance.quarter_turns else rough.confidence - CLOSE_UP_GAIN)
+        return face if face and face.confidence >= doubted.confidence else doubted
 
     def _look(self, glance: Glance) -> list[Detection]:
         size = np.array(self._photo.size)
@@ -121,6 +161,10 @@ class Search:
     def _central_face(self, close_up: Pixels) -> Detection | None:
         faces = self._detector.detect(close_up)
         return next((face for face in faces if abs(face.centre / CLOSE_UP - 0.5).max() < 0.25), None)
+
+
+def _merit(face: Detection, glance: Glance) -> float:
+    return 1 - (TURNED_DOUBT if glance.quarter_turns else 1) * (1 - face.confidence)
 
 
 def _misjudged(rough: Detection, face: Detection) -> bool:
