@@ -1,6 +1,6 @@
-"""A protocol run straight on the recogniser, grouped and trained as the service does it, with no HTTP."""
+"""A protocol run straight on the recogniser, sharded and trained as the service does it, with no HTTP."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -8,7 +8,7 @@ from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
 from app.faces import Face, FaceReader
 from app.problems import Problem
-from app.recognition import GROUP_PHOTOS, Arrays, Member, Model, Recogniser
+from app.recognition import SHARD_PHOTOS, Arrays, Member, Method, Model, Recogniser, Shard
 from bench.protocols import Protocol, Sample
 
 
@@ -29,10 +29,6 @@ class Faces:
     def of(cls, protocol: Protocol, reader: FaceReader) -> Self:
         return cls(*(_read(part, reader) for part in (protocol.gallery, protocol.probes, protocol.strangers)))
 
-    def map(self, change: Callable[[Face], Face]) -> "Faces":
-        parts = self.gallery, self.probes, self.strangers
-        return Faces(*([Seen(person, change(face)) for person, face in part] for part in parts))
-
 
 class Result(NamedTuple):
     rank_1: float  # percent
@@ -40,28 +36,36 @@ class Result(NamedTuple):
     strangers_admitted: int
 
 
-def run(faces: Faces, recogniser: Recogniser, group_photos: int = GROUP_PHOTOS) -> Result:
-    model = enrol(faces.gallery, recogniser, group_photos)
+def run(faces: Faces, recogniser: Recogniser, method: Method = "fused") -> Result:
+    model = enrol(faces.gallery, recogniser)
     first = admitted = 0
     for person, face in faces.probes:
-        finding = model.identify(recogniser.describe(face, as_probe=True))
+        finding = model.identify(recogniser.probe(face), method)
         first += next(iter(finding.scores)) == person
         admitted += finding.match == person
-    strangers = (model.identify(recogniser.describe(face, as_probe=True)) for _, face in faces.strangers)
+    strangers = (model.identify(recogniser.probe(face), method) for _, face in faces.strangers)
     each = 100 / len(faces.probes)
     return Result(first * each, admitted * each, sum(finding.match is not None for finding in strangers))
 
 
-def enrol(gallery: Iterable[Seen], recogniser: Recogniser, group_photos: int = GROUP_PHOTOS) -> Model:
+def enrol(gallery: Iterable[Seen], recogniser: Recogniser) -> Model:
+    return train(members(gallery, recogniser), recogniser)
+
+
+def members(gallery: Iterable[Seen], recogniser: Recogniser) -> list[Member]:
     photos: dict[UUID, dict[UUID, Arrays]] = {}
     for person, face in gallery:
         photos.setdefault(person, {})[uuid4()] = recogniser.describe(face)
-    groups: list[list[Member]] = [[]]
-    for person, own in photos.items():
-        if sum(len(member.photos) for member in groups[-1]) >= group_photos:
-            groups.append([])
-        groups[-1].append(Member(person, own))
-    return recogniser.model([recogniser.group(group, recogniser.train(group).arrays) for group in groups])
+    return [Member(person, own) for person, own in photos.items()]
+
+
+def train(everybody: Iterable[Member], recogniser: Recogniser) -> Model:
+    shards: list[list[Member]] = [[]]
+    for member in everybody:
+        if sum(len(other.photos) for other in shards[-1]) >= SHARD_PHOTOS:
+            shards.append([])
+        shards[-1].append(member)
+    return recogniser.model([Shard.of(shard, recogniser.train(shard).arrays) for shard in shards])
 
 
 def _read(samples: Sequence[Sample], reader: FaceReader) -> list[Seen]:

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from app.faces import FaceReader, Weights
-from app.recognition import Recogniser, Tuning
+from app.recognition import Recogniser, Tuning, features
 from bench import direct
 from bench.baselines import BASELINES, Baseline, ridge
 from bench.protocols import Protocol
 from solver import lh_esrc, rdlrr
 from solver.arrays import Floats, Labels, unit
 from solver.lighting import normalise
+from solver.orientation import orientation_image
 from solver.probe import Dictionary
 
 Method = Callable[[Protocol], float]
@@ -38,6 +39,13 @@ def on_pixels(classify: Baseline, prepare: Callable[[Floats], Floats], protocol:
     return task.rank_1(classify(prepare(task.gallery), task.labels, prepare(task.probes)))
 
 
+def on_orientation_images(protocol: Protocol) -> float:
+    task = protocol.task(features.SHAPE)
+    return task.rank_1(
+        rdlrr_labels(orientation_image(task.gallery), task.labels, orientation_image(task.probes))
+    )
+
+
 def fused(protocol: Protocol) -> float:
     """The service's default method."""
     reader = FaceReader("crops", Weights(Path(), Path()))  # crops need no weights
@@ -49,6 +57,7 @@ METHODS: dict[str, Method] = {
     "RDLRR": partial(on_pixels, rdlrr_labels, unit),
     "Ridge, normalised": partial(on_pixels, ridge, normalise),
     "RDLRR, normalised": partial(on_pixels, rdlrr_labels, normalise),
+    "RDLRR, orientation image": on_orientation_images,
     "LH-ESRC": partial(on_pixels, lh_esrc_labels, np.asarray),
     "fused": fused,
 }

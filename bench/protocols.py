@@ -24,7 +24,7 @@ from solver.arrays import Floats, Labels
 
 DATA = Path(os.environ.get("RDLRR_BENCH_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 SHAPE = (48, 40)
-PHOTOS = ("orl", "caltech", "mfr2", "lfw")
+PHOTOS = ("orl", "caltech", "minority", "mfr2", "lfw", "rmfrd")
 CROPS = (
     *("yaleb-4-5", "yaleb-1-5", "yaleb-1-2"),
     *("baboon-60", "baboon-80", "noise-60", "mixed-60", "texture-50"),
@@ -81,7 +81,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Task:
-    """A protocol of crops as the solver takes it: grey levels at SHAPE, and class numbers."""
+    """A protocol of crops as the solver takes it: grey levels at one size, and class numbers."""
 
     gallery: Floats
     labels: Labels
@@ -108,8 +108,8 @@ class Protocol:
         """Each sample's place in `subjects`."""
         return np.array([self.subjects.index(sample.subject) for sample in samples], np.intp)
 
-    def task(self) -> Task:
-        gallery, probes = (stack(sample.pixels for sample in part) for part in (self.gallery, self.probes))
+    def task(self, shape: tuple[int, int] = SHAPE) -> Task:
+        gallery, probes = (stack((s.pixels for s in part), shape) for part in (self.gallery, self.probes))
         return Task(gallery, self.labels(self.gallery), probes, self.labels(self.probes))
 
     def of_only(self, subjects: Sequence[str]) -> "Protocol":

@@ -43,6 +43,7 @@ class Identification(TypedDict):
     aligned_image: NotRequired[str | None]
     recovered_image: NotRequired[str | None]
     error_image: NotRequired[str | None]
+    cover_image: NotRequired[str | None]
     model_version: int
 
 

@@ -16,11 +16,13 @@ LABEL_HEIGHT = 30
 
 
 def side_by_side(answer: Identification) -> Image.Image:
-    """X, DZ and E, enlarged and labelled. A panel that the server withheld is left out."""
+    """X, DZ, E and the cover, enlarged and labelled. A panel that the server withheld is left out."""
+    whose = "the recovered face" if answer["decision"] == "match" else "only the nearest person"
     encoded = {
         "X: what was seen": answer.get("aligned_image"),
-        "DZ: the recovered face": answer.get("recovered_image"),
-        "E: what was in the way": answer.get("error_image"),
+        f"DZ: {whose}": answer.get("recovered_image"),
+        "E: their difference": answer.get("error_image"),
+        "What was hidden": answer.get("cover_image"),
     }
     panels = {label: Image.open(BytesIO(b64decode(png))) for label, png in encoded.items() if png}
     if not panels:

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from solver.arrays import Floats, flat
-from solver.filters import blur
+from solver.filters import blur, resize
 from solver.lighting import local_contrast
-from solver.recovery import Recovery, recover
+from solver.recovery import Recovery, recover, redraw, working_size
 from solver.typical import typical_face
 
 _SHARPNESS = 20.0  # how quickly a lead in support becomes certainty
@@ -23,20 +23,33 @@ def clean(photos: Floats) -> Recovery:
     untouched = Recovery(photos, np.zeros_like(photos))
     if len(photos) == 1:
         return untouched
-    typical = typical_face(photos)
-    agreement = _agreement(photos)
+    small = working_size(photos)
+    typical = typical_face(small)
+    agreement = _agreement(small)
     # Sunglasses agree with sunglasses, so the tone of a typical face breaks the tie.
-    support = agreement - 0.3 * _oddness(photos, typical)
-    consensus = _fill_gaps(_blend(photos, support, agreement), agreement, typical)
+    support = agreement - 0.3 * _oddness(small, typical)
+    known = expit(_SHARPNESS * (agreement.max(axis=0) - _CONFIRMED))
+    consensus = _fill_gaps(_blend(small, support, agreement), known, typical)
 
-    found = [recover(photo, consensus[None]) for photo in photos]
+    found = [recover(photo, consensus[None]) for photo in small]
     differs = np.stack([each.hidden for each in found])
     outvoted = expit(2 * _SHARPNESS * (support.max(axis=0) - support - _OUTVOTED))
     hidden = np.minimum(3 * blur(np.maximum(differs, outvoted), 1.0), 1)  # widened, to take the rim too
     if np.median(flat(hidden).mean(axis=1)) > _HOPELESS:
         return untouched
-    patches = np.stack([each.face for each in found])
+    patches, hidden = (resize(each, photos.shape) for each in (np.stack([f.face for f in found]), hidden))
     return Recovery(photos + hidden * (patches - photos), hidden)
+
+
+def patch(photos: Floats, hidden: Floats, typical: Floats) -> Floats:
+    """The same when it is known what is `hidden`. Where it is in every photo, the `typical` face shows."""
+    hidden = np.minimum(3 * blur(hidden, 2.0), 1)
+    shown = 1 - hidden + 1e-3
+    levels = np.average(photos, axis=(1, 2), weights=shown, keepdims=True) + 1
+    blend = np.average(photos * (levels.mean() / levels), axis=0, weights=shown)
+    consensus = _fill_gaps(blend, 1 - hidden.min(axis=0), typical)[None]
+    patches = np.stack([redraw(photo, consensus, area) for photo, area in zip(photos, hidden, strict=True)])
+    return photos + hidden * (patches - photos)
 
 
 def _agreement(photos: Floats) -> Floats:
@@ -65,9 +78,8 @@ def _blend(photos: Floats, support: Floats, agreement: Floats) -> Floats:
     return blended
 
 
-def _fill_gaps(face: Floats, agreement: Floats, typical: Floats) -> Floats:
-    """Where no two photos agree, use the typical face in the tone of the surroundings."""
-    known = expit(_SHARPNESS * (agreement.max(axis=0) - _CONFIRMED))
+def _fill_gaps(face: Floats, known: Floats, typical: Floats) -> Floats:
+    """Where the face is not known, use the typical one in the tone of the surroundings."""
     tone = blur((known + 1e-3) * face, 5.0) / blur((known + 1e-3) * typical, 5.0)
     filled: Floats = known * face + (1 - known) * tone * typical
     return filled

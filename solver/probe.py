@@ -41,6 +41,10 @@ class Dictionary:
             iterations, step = iterations + 1, float(np.linalg.norm(face - previous))
         return Split(z, x - face, iterations)
 
+    def code(self, image: Floats) -> Floats:
+        """The z of a ridge fit, with no E."""
+        return self._inverse @ (self._atoms @ image.ravel())
+
     def _fit(self, image: Floats) -> tuple[Floats, Floats]:
-        z = self._inverse @ (self._atoms @ image.ravel())
+        z = self.code(image)
         return z, (z @ self._atoms).reshape(image.shape)

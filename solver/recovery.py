@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import expit
 
 from solver.arrays import Floats, flat
-from solver.filters import blur
+from solver.filters import blur, resize, shrink
 from solver.lighting import local_contrast
 
+_ROWS = 48
 _ROUNDS = 4
 # Ridge penalties, for each pixel, on the three ways in which the mean face may change.
 _PHOTO_PENALTY, _LIGHT_PENALTY, _SHIFT_PENALTY = 5e-5, 4e-4, 2e-4
@@ -26,26 +27,38 @@ class Recovery:
 
 
 def recover(x: Floats, atoms: Floats) -> Recovery:
-    """Fit one person's (n, rows, cols) `atoms` to the visible part of the image `x`, all in grey levels.
+    """Fit one person's (n, rows, cols) `atoms` to the visible part of the image `x`, all in grey levels."""
+    hidden = find_hidden(x, atoms)
+    return Recovery(redraw(x, atoms, hidden), resize(hidden, x.shape))
 
-    It alternates  min Σ visible·(x - Dz)² + ridge(z)  with a new guess at what is visible.
+
+def find_hidden(x: Floats, atoms: Floats, odds: Floats | None = None) -> Floats:
+    """Alternate  min Σ visible·(x - Dz)² + ridge(z)  with a new guess at what is visible.
+
+    `odds` are the log odds, from other evidence, that each part is hidden. The answer is at working size.
     """
-    brightness = x.mean() + 1
-    target = x / brightness
-    basis, penalties = _basis(atoms)
-
-    def fit(visible: Floats) -> Floats:
-        weighted = basis * (visible.ravel() + 1e-4)
-        z = np.linalg.solve(weighted @ basis.T + penalties, weighted @ target.ravel())
-        return np.reshape(z @ basis, x.shape)
-
+    x, atoms = working_size(x), working_size(atoms)
+    odds = np.zeros_like(x) if odds is None else resize(odds, x.shape)
+    target, basis = x / (x.mean() + 1), _Basis(atoms)
     mine, theirs = structure(np.stack([x, atoms.mean(axis=0)]))
     agreement = blur(mine * theirs, 5.0)
     lit = np.minimum(2 * blur(target, 3.0), 1)
-    visible = _surest_part(agreement * lit)
+    visible = _surest_part(agreement * lit - 0.1 * odds)
     for _ in range(_ROUNDS):
-        visible = _visible(_surprise(target, fit(visible), visible), agreement)
-    return Recovery((fit(visible**2) * brightness).clip(0, 255), (1 - visible).clip(0, 1))
+        visible = _visible(_surprise(target, basis.fit(target, visible), visible), agreement, odds)
+    return (1 - visible).clip(0, 1)
+
+
+def redraw(x: Floats, atoms: Floats, hidden: Floats, shares: Floats | None = None) -> Floats:
+    """The atoms, fitted to `x` where it is not hidden. It starts from their mean, weighted by `shares`."""
+    brightness = x.mean() + 1
+    face = _Basis(atoms, shares).fit(x / brightness, resize(1 - hidden, x.shape) ** 2)
+    return np.asarray(face * brightness).clip(0, 255)
+
+
+def working_size(images: Floats) -> Floats:
+    """The constants here suit faces of about 48 rows, so larger ones are judged at that size."""
+    return shrink(images, max(images.shape[-2] // _ROWS, 1))
 
 
 def structure(images: Floats) -> Floats:
@@ -70,27 +83,39 @@ def _surprise(target: Floats, fitted: Floats, visible: Floats) -> Floats:
     return surprise
 
 
-def _visible(surprise: Floats, agreement: Floats) -> Floats:
+def _visible(surprise: Floats, agreement: Floats, odds: Floats) -> Floats:
     """Weigh a pixel's error, whether the structure around it matches, and what its neighbours are."""
-    evidence = _OUTLIER - blur(surprise, 1.7) + 3 * (agreement - 0.2 * agreement.max())
+    evidence = _OUTLIER - blur(surprise, 1.7) + 3 * (agreement - 0.2 * agreement.max()) - odds
     neighbours = 2 * blur(expit(8 * evidence), 8.0) - 1
     visible: Floats = expit(8 * (evidence + 1.5 * neighbours))
     return visible + 1e-6
 
 
-def _basis(atoms: Floats) -> tuple[Floats, Floats]:
-    """The mean face and the ways it may change, as rows, with their penalty matrix."""
-    atoms = atoms / (atoms.mean(axis=(1, 2), keepdims=True) + 1)
-    mean = atoms.mean(axis=0)
-    down, across = _coordinates(mean.shape)
-    # Light varies only from side to side: a gain that varied downwards would explain a scarf away.
-    light = np.stack([across, across**2 - 1 / 3, across**3 - 0.6 * across, np.tanh(6 * across) - across])
-    shifts = np.stack(
-        [slope * field for slope in np.gradient(blur(mean, 0.7)) for field in (1, down, across)]
-    )
-    parts = [mean[None], atoms - mean, mean * light, shifts]
-    penalties = np.repeat([1e-6, _PHOTO_PENALTY, _LIGHT_PENALTY, _SHIFT_PENALTY], [len(p) for p in parts])
-    return flat(np.concatenate(parts)), np.diag(penalties * mean.size).astype(np.float32)
+class _Basis:
+    """The mean face and the ways it may change, with their penalties."""
+
+    def __init__(self, atoms: Floats, shares: Floats | None = None) -> None:
+        atoms = atoms / (atoms.mean(axis=(1, 2), keepdims=True) + 1)
+        mean = np.average(atoms, axis=0, weights=shares)
+        down, across = _coordinates(mean.shape)
+        slopes = np.array(np.gradient(blur(mean, 0.7))) * np.float32(max(len(mean) // _ROWS, 1))
+        shifts = np.concatenate([slopes, slopes * down, slopes * across])
+        parts = [mean[None], atoms - mean, mean * _lights(mean.shape), shifts]
+        penalties = np.repeat([1e-6, _PHOTO_PENALTY, _LIGHT_PENALTY, _SHIFT_PENALTY], [len(p) for p in parts])
+        self._rows = flat(np.concatenate(parts))
+        self._penalties = np.diag(penalties * mean.size).astype(np.float32)
+
+    def fit(self, target: Floats, visible: Floats) -> Floats:
+        weighted = self._rows * (visible.ravel() + 1e-4)
+        z = np.linalg.solve(weighted @ self._rows.T + self._penalties, weighted @ target.ravel())
+        return np.reshape(z @ self._rows, target.shape)
+
+
+@cache
+def _lights(shape: tuple[int, int]) -> Floats:
+    """Light varies only from side to side: a gain that varied downwards would explain a scarf away."""
+    across = _coordinates(shape)[1]
+    return np.stack([across, across**2 - 1 / 3, across**3 - 0.6 * across, np.tanh(6 * across) - across])
 
 
 @cache

@@ -100,7 +100,7 @@ class Glimpse:
         )
 
     def similarity(self, other: Likeness) -> float:
-        return 1 - float(np.linalg.norm(self._embedding - np.frombuffer(other.embedding, np.float16)))
+        return float(self._embedding @ np.frombuffer(other.embedding, np.float16))
 
     def looks_unchanged(self, other: Likeness) -> bool:
         """Nearly free, and so good only for putting off a closer look."""
@@ -110,7 +110,7 @@ class Glimpse:
     def _embedding(self) -> np.ndarray:
         if self.gallery.embedder is None:
             return self._thumbnail
-        return self.gallery.embedder.embed(self.seen)
+        return self.gallery.embedder.embed(self.seen.chip)
 
     @cached_property
     def _thumbnail(self) -> np.ndarray:

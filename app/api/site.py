@@ -47,6 +47,7 @@ class Site:
             "keys": Lane("keys", 4, 1024),
             "faces": Lane("faces", settings.threads, settings.queue),
             "enrol": Lane("enrol", settings.threads, settings.queue),
+            "research": Lane("research", 1, settings.queue),
             "records": Lane("records", 6, 4 * settings.queue),
         }
         rate = settings.kiosk_rate

@@ -1,59 +1,39 @@
-"""A learned description of a face, behind an interface that a stronger network could fill."""
+"""SFace, the network that describes a face in 128 numbers."""
 
-import hashlib
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.faces.alignment import CHIP, EMBEDDED, INNER_FACE, MARGIN
-from app.faces.face import Face
-from app.faces.geometry import Pixels
+from app.faces import sface
+from app.faces.alignment import TEMPLATE
+from app.faces.geometry import Pixels, similarity, warp
 from app.faces.runtime import open_session
-from app.faces.weights import RESNET, Weights, write_atomically
+from app.faces.weights import SFACE, Weights
 
-CONVERSION = 1  # raise it when resnet.py builds another graph, so that cached ones are not used
-
-
-class Embedder(Protocol):
-    fingerprint: str  # embeddings are comparable when it is equal
-
-    def embed(self, face: Face) -> NDArray[np.float32]: ...
+# Where the network was trained to find the five landmarks.
+LANDMARKS = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
+_FROM_CHIP = similarity(TEMPLATE, LANDMARKS, np.full(5, 0.2))
 
 
-class DlibResNet:
-    """128 numbers; photos of one person are usually less than 0.6 apart."""
+class Embedder:
+    name = "sface"
 
-    def __init__(self, path: Path, cache_dir: Path) -> None:
-        dat = path.read_bytes()
-        self.fingerprint = f"dlib-resnet-{hashlib.sha256(dat).hexdigest()[:12]}"
-        converted = cache_dir / f"{self.fingerprint}-{CONVERSION}.onnx"
-        if not converted.is_file():
-            from app.faces.resnet import to_onnx  # onnx is slow to import, and needed only once
+    def __init__(self, path: Path) -> None:
+        data = path.read_bytes()
+        if not SFACE.matches(data):  # the thresholds hold for this very network
+            raise ValueError("not the maker's file")
+        self._session = open_session(sface.quantise(data))
 
-            write_atomically(converted, to_onnx(dat).SerializeToString())
-        self._session = open_session(converted)
-
-    def embed(self, face: Face) -> NDArray[np.float32]:
-        embedding: NDArray[np.float32] = self._session.run(["embedding"], {"input": network_input(face)})[0][
-            0
-        ]
-        return embedding
+    def embed(self, chip: Pixels) -> NDArray[np.float32]:
+        """A unit vector."""
+        embedding: NDArray[np.float32] = self._session.run(None, {"face": network_input(chip)[None]})[0][0]
+        return embedding / np.linalg.norm(embedding)
 
 
-def network_input(face: Face) -> NDArray[np.float32]:
-    """1 × 3 × 150 × 150. A crop is taken for the inner face of a chip."""
-    chip = _as_chip(face) if face.is_crop else face.chip
-    centre = chip[MARGIN : MARGIN + EMBEDDED, MARGIN : MARGIN + EMBEDDED]
-    return centre.transpose(2, 0, 1)[np.newaxis].astype(np.float32, order="C")
-
-
-def _as_chip(crop: Face) -> Pixels:
-    left, top, right, bottom = INNER_FACE
-    inner = crop.grey((bottom - top, right - left)).astype(np.uint8)
-    return np.dstack([np.pad(inner, ((top, CHIP - bottom), (left, CHIP - right)), "edge")] * 3)
+def network_input(chip: Pixels) -> Pixels:
+    return warp(chip, _FROM_CHIP, (sface.SIDE, sface.SIDE))
 
 
 def load_embedder(weights: Weights) -> Embedder | None:
-    return weights.load(RESNET, lambda path: DlibResNet(path, weights.cache_dir))
+    return weights.load(SFACE, Embedder)

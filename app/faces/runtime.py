@@ -1,6 +1,10 @@
-"""How networks run: one thread each, because requests are what runs in parallel."""
+"""How networks run: silently, and on one thread each, because requests are what runs in parallel."""
 
+import os
 from pathlib import Path
+
+# onnxruntime reports to its maker unless this is set before it is loaded. So import it from here alone.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 

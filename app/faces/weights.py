@@ -1,6 +1,5 @@
 """Pretrained weights: where they are, and fetching them from their makers."""
 
-import bz2
 import hashlib
 import os
 import tempfile
@@ -25,7 +24,7 @@ class Source:
     name: str
     purpose: str
     url: str
-    sha256: str  # of the unpacked file
+    sha256: str
 
     def matches(self, data: bytes) -> bool:
         return hashlib.sha256(data).hexdigest() == self.sha256
@@ -45,12 +44,6 @@ YUNET = Source(
     "https://github.com/ShiqiYu/libfacedetection.train/raw/"
     "0047ac24afb1a50a0c6105001c89d1b5b805dbf1/onnx/yunet_n_dynamic.onnx",
     "104ee26c71d5c270ce79a6b3dced91c91013260d29a6bf18f9296c5b8c4c2b12",
-)
-RESNET = Source(
-    "dlib_face_recognition_resnet_model_v1.dat",
-    "face embedding",
-    "https://github.com/davisking/dlib-models/raw/master/dlib_face_recognition_resnet_model_v1.dat.bz2",
-    "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
 )
 SFACE = Source(
     "face_recognition_sface_2021dec_int8bq.onnx",
@@ -75,7 +68,7 @@ MINIFASNET_WIDE = Source(
     _MINIVISION + "4_0_0_80x80_MiniFASNetV1SE.pth",
     "84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
 )
-SOURCES = (YUNET, RESNET, MINIFASNET_CLOSE, MINIFASNET_WIDE)
+SOURCES = (YUNET, SFACE, MINIFASNET_CLOSE, MINIFASNET_WIDE)
 
 
 class Weights:
@@ -105,9 +98,8 @@ class Weights:
             raise Problem(503, "bad_weights", f"{path} is damaged. {self.advice(source)}") from error
 
     def advice(self, source: Source) -> str:
-        unpack = ", unpack it" if source.url.endswith(".bz2") else ""
         failure = self._failures.get(source, "")
-        return f"{failure}Download {source.url}{unpack} and save it as {self._folder / source.name}."
+        return f"{failure}Download {source.url} and save it as {self._folder / source.name}."
 
     def status(self) -> list[WeightsStatus]:
         paths = {source: self.path(source) for source in self._sources}
@@ -150,8 +142,6 @@ def _download(source: Source) -> bytes:
             received += chunk
             if len(received) > MAX_DOWNLOAD_BYTES:
                 raise ValueError("the file is too large")
-    packed = source.url.endswith(".bz2")
-    data = bz2.BZ2Decompressor().decompress(received, MAX_DOWNLOAD_BYTES) if packed else bytes(received)
-    if not source.matches(data):
+    if not source.matches(data := bytes(received)):
         raise ValueError("its SHA-256 is not the expected one")
     return data

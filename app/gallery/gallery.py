@@ -46,9 +46,9 @@ class Gallery:
     ) -> Sighting:
         version = self.live.at(revision)
         with metrics.DESCRIBE.time():
-            template = self.recogniser.describe(face, as_probe=True)
+            probe = self.recogniser.probe(face)
         with metrics.MATCH.time():
-            return Sighting(face, version.model.identify(template, method, claimed), version)
+            return Sighting(face, version.model.identify(probe, method, claimed), version)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

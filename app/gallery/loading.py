@@ -7,7 +7,7 @@ import structlog
 from sqlalchemy import Connection
 
 from app.gallery.templates import remake
-from app.recognition import Arrays, Group, Member, Recogniser
+from app.recognition import Arrays, Member, Recogniser, Shard
 from app.store import photos, shards
 from app.store.arrays import unpack
 
@@ -18,7 +18,7 @@ log = structlog.get_logger(__name__)
 class HeldShard:
     revision: int
     members: list[Member]
-    shard: Group | None  # None when all of its photos are left out
+    shard: Shard | None  # None when all of its photos are left out
     is_damaged: bool  # in the database, until it is mended there
     damaged_templates: set[UUID]
     left_out: set[UUID]  # photos that have neither a template nor a sound face
@@ -49,7 +49,7 @@ def load_shard(
     learnt = unpack(stored) if stored and not damaged else None
     if is_damaged := bool(damaged) or (stored is not None and learnt is None):
         log.warning("mending a shard from its stored faces", shard_id=str(shard_id), templates=len(damaged))
-    shard = recogniser.group(members, learnt) if members else None
+    shard = Shard.of(members, learnt) if members else None
     return HeldShard(revision, members, shard, is_damaged, damaged, set(wanted) - read.keys())
 
 

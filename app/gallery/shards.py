@@ -5,11 +5,10 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
-from app.recognition import GROUP_PHOTOS
+from app.recognition import SHARD_PHOTOS
 from app.store import shards
 
-SHARD_PHOTOS = GROUP_PHOTOS  # a shard takes new people until it has this many
-OVERFLOW = 1.5  # and is split only at this many times more, since a split throws its training away
+OVERFLOW = 1.5  # a shard is split only at this many times its size, since a split throws its training away
 
 
 def for_newcomer(connection: Connection) -> UUID:

@@ -9,6 +9,7 @@ from app import metrics
 from app.gallery.gallery import Gallery
 from app.gallery.live import Version
 from app.gallery.rebuild import mend
+from app.recognition import Shard
 from app.store import audit, revisions, shards
 from app.store.arrays import pack
 from app.store.audit import Actor
@@ -64,7 +65,7 @@ def _train(gallery: Gallery, shard_id: UUID, version: Version) -> None:
     try:
         with metrics.TRAIN.time():
             training = gallery.recogniser.train(members)
-        gallery.recogniser.group(members, training.arrays)  # what can't be loaded must not be published
+        Shard.of(members, training.arrays)  # what can't be loaded must not be published
     except Exception as error:
         log.exception("training failed", shard_id=str(shard_id))
         metrics.TRAININGS.labels("failed").inc()

@@ -1,35 +1,31 @@
-"""Who is this? Pure and in memory: templates and groups in, verdicts out."""
+"""Who is this? Pure and in memory: templates and shards in, answers out.
 
-from app.recognition.model import Model
+photo -> embed -> shortlist -> register -> decompose -> score -> pictures
+crop  ----------> shortlist -------------> decompose -> score -> pictures
+"""
+
+from app.recognition.answer import Finding, Verdict
+from app.recognition.checks import Vetting
+from app.recognition.model import Method, Model
+from app.recognition.pictures import Pictures
+from app.recognition.probe import Probe
 from app.recognition.recogniser import Recogniser
-from app.recognition.roster import Group
-from app.recognition.types import (
-    ATTEMPT_FRAMES,
-    GROUP_PHOTOS,
-    MAX_PHOTOS_A_PERSON,
-    Arrays,
-    Finding,
-    Member,
-    Method,
-    Pictures,
-    Training,
-    Tuning,
-    Verdict,
-    Vetting,
-)
+from app.recognition.shard import Shard, Training
+from app.recognition.types import ATTEMPT_FRAMES, MAX_PHOTOS_A_PERSON, SHARD_PHOTOS, Arrays, Member, Tuning
 
 __all__ = [
     "ATTEMPT_FRAMES",
-    "GROUP_PHOTOS",
     "MAX_PHOTOS_A_PERSON",
+    "SHARD_PHOTOS",
     "Arrays",
     "Finding",
-    "Group",
     "Member",
     "Method",
     "Model",
     "Pictures",
+    "Probe",
     "Recogniser",
+    "Shard",
     "Training",
     "Tuning",
     "Verdict",

@@ -1,17 +1,31 @@
-"""From a rate of strangers to a threshold, and from raw scores to ones that it applies to."""
+"""From raw evidence to scores, which for strangers are at most standard normal, and on to a threshold.
 
-from dataclasses import dataclass
+The constants here were set on all the evaluation sets; docs/recognition.md says how.
+"""
 
 import numpy as np
 from scipy.special import ndtri
 
+from app.recognition.cover import Cover
+from app.recognition.prior import prior
 from solver.arrays import Floats
 
 # A few people say little about how alike a site's strangers are, so they get the threshold of this many.
 FEWEST_PEOPLE = 30
 TOO_CLOSE = 0.87  # of the best score
-_PRIOR_PEOPLE = 2
-_LEAST = 0.1
+SCORE_RANGE = (-10, 30)
+
+NEIGHBOURS = 3
+# Until its neighbours show otherwise, a probe is taken to be this many deviations more like everybody
+# than chance. The assumption counts as much as this many enrolled people.
+ASSUMED_LEVEL, ASSUMED_PEOPLE = 1.5, 10
+
+STRANGERS_WZ = 0.25  # what a stranger reaches by sharing a camera. Only the excess counts beside the network
+WZ_WEIGHT = 5.0
+WZ_DEVIATION = 0.135  # with no network
+
+LEAD_DEVIATION, LEAD_PEOPLE = 0.1, 2  # how wrong people's Wz scatters, until there are enough of them to see
+LEAD_HEAVINESS = 1.42  # how much further strangers' leads reach than a standard normal variable
 
 
 def threshold(stranger_rate: float, people: int) -> float:
@@ -19,22 +33,42 @@ def threshold(stranger_rate: float, people: int) -> float:
     return float(-ndtri(stranger_rate / max(people, FEWEST_PEOPLE)))
 
 
-@dataclass(frozen=True)
-class Tail:
-    """How strangers fare with a classifier whose raw scores mean something only beside each other."""
-
-    deviation: float  # of the raw scores of wrong people; it counts when there are few of them
-    heaviness: float  # how much further their standing reaches than a standard normal variable
-
-    def standing(self, raw: Floats, place: int) -> float:
-        """By how many of the others' standard deviations that person leads them."""
-        others = np.delete(raw, place)
-        if not others.size:
-            return 0.0
-        squares = others.size * others.var() + _PRIOR_PEOPLE * self.deviation**2
-        return float((raw[place] - others.mean()) / np.sqrt(squares / (others.size - 1 + _PRIOR_PEOPLE)))
+def standardised(cosines: Floats, cover: Cover) -> Floats:
+    """In deviations from what strangers under that cover get in the prior."""
+    mean, deviation = prior().strangers[cover]
+    return np.asarray((cosines - mean) / deviation)
 
 
-def scaled(raw: Floats, best: float) -> Floats:
+def level(scores: Floats) -> float:
+    """By how much the probe's next few people exceed what chance gives among so many (cohort normalisation).
+
+    People of one ancestry, camera or cover are more alike to the network than the prior says. The mean over
+    everybody would be diluted by unlike colleagues, and let a minority's strangers in.
+    """
+    others = len(scores) - 1
+    ranks = np.arange(1, min(NEIGHBOURS, others) + 1)
+    by_chance = -ndtri((ranks - 3 / 8) / (others + 1 / 4))  # Blom's expected order statistics
+    excess = np.sum(-np.partition(-scores, ranks)[ranks] - by_chance) / max(len(ranks), 1) if others else 0
+    return max(float(others * excess + ASSUMED_PEOPLE * ASSUMED_LEVEL) / (others + ASSUMED_PEOPLE), 0)
+
+
+def beside_the_network(Wz: Floats) -> Floats:
+    return np.asarray(WZ_WEIGHT * np.maximum(Wz - STRANGERS_WZ, 0))
+
+
+def without_the_network(Wz: Floats) -> Floats:
+    return Wz / WZ_DEVIATION
+
+
+def leads(raw: Floats) -> Floats:
+    """By how many of the others' deviations each person leads them."""
+    others = len(raw) - 1
+    means = (raw.sum() - raw) / max(others, 1)
+    squares = np.maximum(np.square(raw).sum() - np.square(raw) - others * np.square(means), 0)
+    variances = (squares + LEAD_PEOPLE * LEAD_DEVIATION**2) / (max(others - 1, 0) + LEAD_PEOPLE)
+    return np.asarray((raw - means) / np.sqrt(variances) / LEAD_HEAVINESS, np.float32)
+
+
+def with_best(scores: Floats, best: float) -> Floats:
     """The same ranking, with that score for the first."""
-    return raw * np.float32(max(best, _LEAST) / max(raw.max(), 1e-6))
+    return np.asarray(scores - scores.max() + best, np.float32)

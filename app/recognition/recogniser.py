@@ -1,31 +1,34 @@
-"""Turns faces into templates, and templates into groups and models."""
+"""Turns faces into probes and templates, and templates into shards and models."""
 
+import hashlib
 from collections.abc import Sequence
 
-from app.faces import Embedder, Face, Input
-from app.recognition import person
-from app.recognition.crops import CropMatcher
-from app.recognition.matcher import Matcher
+from app.faces import Embedder, Face, Input, sface
+from app.recognition import prior
 from app.recognition.model import Model
-from app.recognition.photos import PhotoMatcher
-from app.recognition.roster import Group
-from app.recognition.types import Arrays, Member, Training, Tuning
+from app.recognition.probe import Probe, template
+from app.recognition.shard import Shard, Training, train
+from app.recognition.types import Arrays, Member, Tuning
+
+TEMPLATE_VERSION = 2  # raise it when templates or learnt arrays change; servers then rebuild
 
 
 class Recogniser:
     def __init__(self, input: Input, embedder: Embedder | None, tuning: Tuning) -> None:
+        self._embedder = embedder
         self._tuning = tuning
-        self._matcher: Matcher = PhotoMatcher(embedder) if input == "photos" else CropMatcher()
-        self.fingerprint = self._matcher.fingerprint
+        fitted = hashlib.sha256(prior.FILE.read_bytes() + sface.RANGES.read_bytes()).hexdigest()[:12]
+        self.fingerprint = f"{input}/{TEMPLATE_VERSION}/{fitted}" + (f"+{embedder.name}" if embedder else "")
 
-    def describe(self, face: Face, *, as_probe: bool = False) -> Arrays:
-        return self._matcher.describe(face, as_probe=as_probe)
+    def probe(self, face: Face) -> Probe:
+        return Probe.of(face, self._embedder)
+
+    def describe(self, face: Face) -> Arrays:
+        """The template of an enrolled face."""
+        return template(face, self._embedder)
 
     def train(self, members: Sequence[Member]) -> Training:
-        return person.train(members, self._tuning)
+        return train(members, self._tuning)
 
-    def group(self, members: Sequence[Member], learnt: Arrays | None) -> Group:
-        return Group(person.people(members, learnt), self._matcher.index(members))
-
-    def model(self, groups: Sequence[Group]) -> Model:
-        return Model(groups, self._matcher, self._tuning)
+    def model(self, shards: Sequence[Shard]) -> Model:
+        return Model(shards, self._tuning)

@@ -1,51 +1,57 @@
-"""Fit the population prior on lfw/train, and write it into the package. It needs both weights files."""
+"""Fit on lfw/train what the package ships: SFace's ranges and the prior. It needs the weights."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import suppress
 
 import numpy as np
+from numpy.random import Generator
 
-from app.faces import Embedder, FaceReader, load_embedder
+from app.faces import Embedder, FaceReader, sface
 from app.faces.geometry import Pixels
-from app.recognition import Arrays
-from app.recognition.photos import prior
-from app.recognition.photos.layout import View
-from app.recognition.photos.panel import Panel
+from app.faces.weights import SFACE
+from app.problems import Problem
+from app.recognition.prior import FILE, Prior
 from bench.faces import weights
+from bench.prior import disguises
 from bench.prior.cover import fit_cover_detector
-from bench.prior.lenses import fit_view
-from bench.prior.sittings import CONDITIONS, averages, read_chips, sit
+from bench.prior.population import fit_nobody, measure_strangers
+from bench.prior.ranges import measure_ranges
+from bench.protocols import DATA
 from solver.arrays import Labels
 
 
-def fit(chips: Sequence[Pixels], people: Labels, embedder: Embedder) -> Arrays:
-    detector = fit_cover_detector(chips, np.random.default_rng(0))
-    known = averages(chips) | {f"cover/{name}": array for name, array in vars(detector).items()}
-    panel = Panel(_as_stored(known), embedder)
-    names = [witness.name for witness in panel.witnesses]
-    for view in View:
-        print(f"Fitting the view {view.name}", flush=True)
-        sittings = {condition: sit(panel, chips, view, condition) for condition in CONDITIONS}
-        known |= {f"{view.name}/{key}": array for key, array in fit_view(sittings, people, names).items()}
-    return known
+def read_chips(reader: FaceReader) -> tuple[list[Pixels], Labels]:
+    chips, people = [], []
+    for person, folder in enumerate(sorted((DATA / "lfw" / "train").iterdir())):
+        for path in sorted(folder.iterdir()):
+            with suppress(Problem):
+                chips.append(reader.probe(path.read_bytes()).chip)
+                people.append(person)
+    return chips, np.unique(people, return_inverse=True)[1]
 
 
-def _as_stored(arrays: Arrays) -> Arrays:
-    """Rounded as the service will find them, so that the scales are measured on the real thing."""
-    with TemporaryDirectory() as folder:
-        prior.save(arrays, file := Path(folder, "prior.npz"))
-        return prior.load(file)
+def varied(chips: Sequence[Pixels], rng: Generator) -> list[Pixels]:
+    """A quarter each as taken, through another camera, in a mask and in glasses."""
+    return [
+        *chips[0::4],
+        *(disguises.another_camera(chip, rng) for chip in chips[1::4]),
+        *(disguises.cover(chip, disguises.mask, rng, chips)[0] for chip in chips[2::4]),
+        *(disguises.cover(chip, disguises.glasses, rng, chips)[0] for chip in chips[3::4]),
+    ]
 
 
 def main() -> None:
     with weights() as source:
-        if (embedder := load_embedder(source)) is None:
-            raise SystemExit("Put the embedding network in RDLRR_MODEL_DIR; `rdlrr models` names it.")
+        if (network := source.path(SFACE)) is None:
+            raise SystemExit(source.advice(SFACE))
         chips, people = read_chips(FaceReader("photos", source))
     print(f"{len(chips)} photos of {people.max() + 1} people", flush=True)
-    prior.save(fit(chips, people, embedder))
-    print(f"Wrote {prior.FILE}: {prior.FILE.stat().st_size / 1e6:.1f} MB")
+    rng = np.random.default_rng(0)
+    np.save(sface.RANGES, measure_ranges(network, varied(chips[::14], rng)))
+    strangers = measure_strangers(chips, people, Embedder(network), rng)
+    print("A stranger's cosine, by cover:", strangers.round(3).tolist(), flush=True)
+    Prior(fit_cover_detector(chips, rng), *fit_nobody(chips[::3]), strangers).save()
+    print(f"Wrote {FILE}: {FILE.stat().st_size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ def mask(rng: Generator) -> Floats:
 
 def glasses(rng: Generator) -> Floats:
     """Two lenses and a bridge, or one band."""
-    below = _DOWN - rng.normal(_EYE_LINE + 2, 2.5) - rng.normal(0, 0.02) * (_ACROSS - _MIDDLE)
+    below = _DOWN - rng.normal(_EYE_LINE + 1, 4) - rng.normal(0, 0.04) * (_ACROSS - _MIDDLE)
     away, height = np.abs(_ACROSS - rng.normal(_MIDDLE, 2)), rng.uniform(10, 21)
     if rng.random() < 0.3:
         return np.asarray((np.abs(below) < height) & (away < rng.uniform(48, 100)), np.float32)

@@ -1,6 +1,5 @@
 """Fetching weights, against a local server."""
 
-import bz2
 import gc
 import hashlib
 import os
@@ -16,7 +15,7 @@ from click.testing import CliRunner
 from app.commands.models import command
 from app.faces import Weights, load_embedder
 from app.faces.detector import load_detector
-from app.faces.weights import RESNET, SOURCES, YUNET, Source
+from app.faces.weights import SFACE, SOURCES, YUNET, Source
 from app.scratch import free_port
 from tests.faces.helpers import refusal
 
@@ -27,8 +26,7 @@ CONTENT = b"weights" * 1000
 def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("maker")
     (folder / "net").write_bytes(CONTENT)
-    (folder / "net.bz2").write_bytes(bz2.compress(CONTENT))
-    (folder / "junk.bz2").write_bytes(b"<html>Sign in to the hotel's network</html>")
+    (folder / "junk").write_bytes(b"<html>Sign in to the hotel's network</html>")
     (folder / "moved").mkdir()
     (folder / "moved/index.html").write_bytes(CONTENT)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
@@ -44,13 +42,13 @@ def fetched(cache, *sources, model_dir=None):
     return weights.status()
 
 
-@pytest.mark.parametrize("name", ["net", "net.bz2", "moved"])
+@pytest.mark.parametrize("name", ["net", "moved"])
 def test_weights_are_downloaded_once(source, tmp_path, name):
     assert fetched(tmp_path / "new", source(name))[0].path.read_bytes() == CONTENT
     assert fetched(tmp_path / "new", source("gone"))[0].advice is None
 
 
-@pytest.mark.parametrize(("name", "cause"), [("gone", "404"), ("", "SHA-256"), ("junk.bz2", "Invalid")])
+@pytest.mark.parametrize(("name", "cause"), [("gone", "404"), ("junk", "SHA-256")])
 def test_a_bad_download_leaves_nothing_and_says_why(source, tmp_path, name, cause):
     (status,) = fetched(tmp_path, source(name))
     assert cause in status.advice
@@ -72,7 +70,7 @@ def test_offline_it_gives_up_after_one_try(source, tmp_path):
     assert [status.path for status in fetched(tmp_path, unreachable, source("net"))] == [None, None]
 
 
-@pytest.mark.parametrize(("file", "load"), [(YUNET, load_detector), (RESNET, load_embedder)])
+@pytest.mark.parametrize(("file", "load"), [(YUNET, load_detector), (SFACE, load_embedder)])
 def test_a_damaged_file_is_named(tmp_path, file, load):
     (tmp_path / file.name).write_text("version https://git-lfs.example/spec/v1")
     assert f"{file.name} is damaged" in refusal(load, Weights(tmp_path, tmp_path)).detail

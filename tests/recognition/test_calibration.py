@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.recognition.calibration import FEWEST_PEOPLE, threshold
-from app.recognition.photos import alikeness, prior
+from app.recognition import prior
+from app.recognition.calibration import FEWEST_PEOPLE, leads, level, threshold
 
 
 @pytest.mark.parametrize("people", [FEWEST_PEOPLE, 1000])
@@ -15,24 +15,32 @@ def test_a_few_people_get_no_lower_a_threshold():
     assert threshold(0.001, 1) == threshold(0.001, FEWEST_PEOPLE) < threshold(0.001, 10_000)
 
 
-@pytest.mark.parametrize(("level", "spread"), [(0, 1), (1.5, 1), (0.5, 1.4)])
-def test_a_gallery_reveals_how_alike_its_strangers_are(level, spread):
-    scores = np.random.default_rng(0).normal(level, spread, (80, 80)).astype(np.float32)
-    np.fill_diagonal(scores, 8)
-    assert np.mean([alikeness.level(row) for row in scores]) == pytest.approx(level, abs=0.1)
-    assert alikeness.spread(alikeness.summary(scores, np.arange(80))) == pytest.approx(spread, abs=0.08)
+def mean_level(alike, shift, people=500):
+    scores = np.random.default_rng(0).standard_normal((200, people))
+    scores[:, :alike] += shift
+    scores[:, -1] = 8
+    return np.mean([level(row) for row in scores])
 
 
-def test_a_lone_person_is_assumed_to_have_lookalikes():
-    alone = np.array([[9]], np.float32)
-    assert alikeness.level(alone[0]) > 1
-    assert alikeness.spread(alikeness.summary(alone, np.zeros(1, int))) == 1
+def test_the_level_is_how_much_more_alike_everybody_is():
+    assert mean_level(0, 0) < 0.15
+    assert mean_level(500, 1.5) == pytest.approx(1.5, abs=0.1)
 
 
-def test_the_prior_is_small_and_survives_being_stored(tmp_path):
-    assert prior.FILE.stat().st_size < 5e6
-    arrays = {"large": np.random.default_rng(0).normal(size=(200, 100)), "small": np.arange(3.0)}
-    prior.save(arrays, tmp_path / "prior.npz")
-    loaded = prior.load(tmp_path / "prior.npz")
-    assert loaded.keys() == arrays.keys()
-    assert all(np.allclose(loaded[name], array, atol=0.02) for name, array in arrays.items())
+def test_a_minority_is_not_diluted_by_unlike_colleagues():
+    assert mean_level(10, 2.5) > 10 * (2.5 * 10 / 500)
+
+
+@pytest.mark.parametrize("people", [1, 2, 3, 4])
+def test_a_few_people_are_assumed_to_have_lookalikes(people):
+    assert level(np.array([9, 0, 0, 0][:people], np.float32)) > 0.9
+
+
+def test_a_lead_is_over_the_others_alone():
+    found = leads(np.array([0.8, 0.1, 0.0, -0.1], np.float32))
+    assert found[0] > 4 > 0 > found[1] > found[2] > found[3]
+    assert np.isfinite(leads(np.zeros(3, np.float32))).all()
+
+
+def test_the_prior_is_small():
+    assert prior.FILE.stat().st_size < 2e6

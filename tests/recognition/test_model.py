@@ -7,8 +7,10 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from app.problems import Problem
-from app.recognition import Recogniser, Tuning
+from app.faces import CHIP
+from app.faces.geometry import scaling, shift, warp
+from app.recognition import Probe, Recogniser, Shard, Tuning
+from app.recognition.registration import register
 from bench import direct
 from bench.direct import Seen
 
@@ -26,7 +28,7 @@ def model(faces, photos):
 @pytest.fixture
 def visitor(faces, photos):
     person, face = faces.probes[0]
-    return SimpleNamespace(id=person, face=face, template=photos.describe(face))
+    return SimpleNamespace(id=person, face=face, template=photos.describe(face), probe=photos.probe(face))
 
 
 @pytest.fixture
@@ -42,41 +44,44 @@ def painted(face, rows, colour):
 
 def test_a_claim_holds_only_for_the_person_themselves(model, faces, visitor):
     other = next(person for person, _ in faces.gallery if person != visitor.id)
-    assert model.identify(visitor.template, claimed=visitor.id).match == visitor.id
-    assert model.identify(visitor.template, claimed=other).match is None
-    assert model.identify(visitor.template, claimed=uuid4()).match is None
+    assert model.identify(visitor.probe, claimed=visitor.id).match == visitor.id
+    assert model.identify(visitor.probe, claimed=other).match is None
+    assert model.identify(visitor.probe, claimed=uuid4()).match is None
 
 
 @pytest.mark.parametrize("method", ["fused", "rdlrr", "lh_esrc"])
 def test_no_method_admits_strangers(model, faces, photos, method):
-    assert not any(model.identify(photos.describe(face), method).match for _, face in faces.strangers)
+    assert not any(model.identify(photos.probe(face), method).match for _, face in faces.strangers)
 
 
 def test_one_face_under_two_names_is_too_close_to_call(faces, photos, visitor):
     twin = uuid4()
     copies = [Seen(twin, face) for person, face in faces.gallery if person == visitor.id]
-    finding = direct.enrol([*faces.gallery, *copies], photos).identify(visitor.template)
+    finding = direct.enrol([*faces.gallery, *copies], photos).identify(visitor.probe)
     assert (finding.match, finding.reason) == (None, "too_close")
 
 
 def test_a_mask_is_measured_and_taken_off_in_the_pictures(model, photos, visitor):
-    finding = model.identify(photos.describe(painted(visitor.face, np.s_[100:], 20), as_probe=True))
+    finding = model.identify(photos.probe(painted(visitor.face, np.s_[100:], 20)))
     pictures, bare = finding.pictures(), visitor.template["grey"].astype(float)
     assert finding.match == visitor.id
     assert 0.35 < finding.occlusion < 0.65
-    assert np.abs(pictures.recovered - bare)[30:].mean() < np.abs(pictures.aligned - bare)[30:].mean() / 3
-    assert pictures.error[30:].mean() < 100 < pictures.error[:20].mean()
+    assert np.abs(pictures.recovered - bare)[60:].mean() < np.abs(pictures.aligned - bare)[60:].mean() / 3
+    assert pictures.error[60:].mean() < 100 < pictures.error[:40].mean()
+    assert pictures.recovered.shape == pictures.cover.shape == (96, 80)
+    assert pictures.cover[:40].mean() < 20 < 235 < pictures.cover[60:].mean()
+    assert pictures.cover.mean() / 255 == pytest.approx(finding.occlusion, abs=0.01)
 
 
 def test_a_mask_with_sunglasses_leaves_too_little(model, photos, visitor):
     hidden = painted(painted(visitor.face, np.s_[88:], (150, 190, 220)), np.s_[50:84], 15)
-    finding = model.identify(photos.describe(hidden, as_probe=True))
+    finding = model.identify(photos.probe(hidden))
     assert (finding.match, finding.reason) == (None, "covered")
     assert model.combine([finding.scores] * 3).match is None
 
 
 def test_one_frame_neither_wins_nor_spoils_an_attempt(model, visitor, stranger):
-    own, other = model.identify(visitor.template).scores, model.identify(stranger).scores
+    own, other = model.identify(visitor.probe).scores, model.identify(Probe.from_template(stranger)).scores
     assert model.combine([own, other, own]).match == visitor.id
     assert model.combine([other, own, other]).match is None
 
@@ -112,6 +117,56 @@ def test_the_guard_lets_a_lookalike_be_enrolled_and_accepts_a_mask(faces, photos
     assert model.vet([masked], visitor.id).not_the_person == []
 
 
-def test_a_network_with_no_calibration_is_refused():
-    with pytest.raises(Problem, match="no calibration"):
-        Recogniser("photos", SimpleNamespace(fingerprint="another-network"), Tuning())
+def test_scores_stay_in_range(model, photos, visitor):
+    blank = photos.probe(painted(visitor.face, np.s_[:], 0))
+    for method in ("fused", "rdlrr", "lh_esrc"):
+        finding = model.identify(blank, method, uuid4())
+        assert finding.match is None
+        assert all(-10 <= score <= 30 for score in finding.scores.values())
+
+
+@pytest.mark.parametrize("name", ["D", "W"])
+def test_the_trained_arrays_change_a_covered_faces_score(faces, photos, visitor, name):
+    members = direct.members(faces.gallery, photos)
+    learnt, probe = photos.train(members).arrays, photos.probe(painted(visitor.face, np.s_[100:], 20))
+    spoilt = learnt | {name: np.roll(learnt[name], 4, axis=0)}
+    sound, other = (photos.model([Shard.of(members, each)]).identify(probe) for each in (learnt, spoilt))
+    assert sound.score > other.score + 1
+    if name == "D":
+        assert np.abs(sound.pictures().recovered - other.pictures().recovered.astype(int)).mean() > 0.5
+
+
+def test_without_the_network_W_chooses_whose_face_is_drawn(faces, visitor):
+    recogniser = Recogniser("photos", None, Tuning())
+    members = direct.members(faces.gallery, recogniser)
+    learnt, probe = recogniser.train(members).arrays, recogniser.probe(visitor.face)
+    sound, other = (
+        recogniser.model([Shard.of(members, each)]).identify(probe).pictures().recovered
+        for each in (learnt, learnt | {"W": -learnt["W"]})
+    )
+    assert np.abs(sound - other.astype(int)).mean() > 5
+
+
+def test_registration_undoes_a_shift_and_a_change_of_scale(photos, visitor):
+    masked = painted(visitor.face, np.s_[104:], 20)
+    moved = replace(masked, chip=warp(masked.chip, shift(-3, -11) @ scaling(1.08, 1.08), (CHIP, CHIP)))
+    probe, wanted = photos.probe(moved), visitor.probe.grey
+    before, after = (
+        np.abs(each.grey - wanted)[:44].mean() for each in (probe, register(probe, wanted[None]))
+    )
+    assert after < before / 4
+
+
+@pytest.mark.parametrize("bare_photos", [1, 0])
+def test_an_enrolled_mask_leaves_no_folds_in_the_recovered_face(faces, photos, visitor, bare_photos):
+    def folded(face):
+        return painted(painted(face, np.s_[92:], (150, 190, 220)), np.s_[92::8], (60, 80, 110))
+
+    own = [face for person, face in faces.gallery if person == visitor.id]
+    gallery = [Seen(visitor.id, face) for face in (*own[:bare_photos], *map(folded, own[1:]))]
+    pictures = direct.enrol(gallery, photos).identify(photos.probe(folded(visitor.face))).pictures()
+
+    def folds(picture):
+        return np.abs(np.diff(picture[52:90, 10:70].mean(axis=1), 2)).mean()
+
+    assert folds(pictures.recovered) < folds(pictures.aligned) / 5

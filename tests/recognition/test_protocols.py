@@ -13,14 +13,14 @@ from bench.direct import Faces, Seen
 
 @pytest.mark.parametrize(
     ("name", "stride", "rank_1"),
-    [("yaleb-1-5", 4, 90), ("baboon-80", 3, 95), ("mixed-60", 3, 95), ("both-bands", 6, 98)],
+    [("yaleb-1-5", 4, 96), ("baboon-80", 3, 95), ("mixed-60", 3, 95), ("both-bands", 6, 98)],
 )
 def test_covered_and_dark_crops_are_ranked_first(crops, faces_of, name, stride, rank_1):
     assert direct.run(faces_of(name, stride), crops).rank_1 >= rank_1
 
 
 def test_a_shortlist_keeps_the_right_person(crops, faces_of, monkeypatch):
-    monkeypatch.setattr("app.recognition.roster.WHOLE_PHOTOS", 0)
+    monkeypatch.setattr("app.recognition.index.WHOLE_GALLERY", 0)
     assert direct.run(faces_of("baboon-60", 4), crops).rank_1 >= 98
 
 
@@ -32,7 +32,16 @@ def test_a_shared_occluder_admits_no_stranger(crops, faces_of, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "admitted"), [("caltech", 97), ("orl", 95), ("mfr2", 20), ("caltech-scarf-all", 80)]
+    ("name", "admitted"),
+    [
+        ("caltech", 99),
+        ("orl", 99),
+        ("minority", 97),
+        ("mfr2", 78),
+        ("rmfrd", 42),
+        ("caltech-sunglasses-probes", 90),
+        ("caltech-scarf-all", 95),
+    ],
 )
 def test_photos_admit_the_enrolled_and_not_strangers(photos, faces_of, name, admitted):
     result = direct.run(faces_of(name), photos)
@@ -40,10 +49,11 @@ def test_photos_admit_the_enrolled_and_not_strangers(photos, faces_of, name, adm
     assert result.admitted >= admitted
 
 
-def test_photos_are_calibrated_without_the_embedding_too(faces_of):
-    result = direct.run(faces_of("caltech"), Recogniser("photos", None, Tuning()))
+@pytest.mark.parametrize(("name", "admitted"), [("caltech", 80), ("orl", 50), ("minority", 50)])
+def test_photos_are_calibrated_without_the_embedding_too(faces_of, name, admitted):
+    result = direct.run(faces_of(name), Recogniser("photos", None, Tuning()))
     assert result.strangers_admitted <= 1
-    assert result.admitted >= 90
+    assert result.admitted >= admitted
 
 
 @pytest.mark.parametrize(

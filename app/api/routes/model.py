@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from tempfile import TemporaryFile
-from typing import IO, Annotated
+from typing import IO, Annotated, get_args
 from uuid import UUID
 
 from fastapi import Query, Response
@@ -88,17 +88,17 @@ async def trained(site: Site, shard_id: UUID | None) -> int:
 def _status(gallery: Gallery) -> ModelStatus:
     progress, tuning = inspection.progress(gallery.database), gallery.tuning
     version = gallery.live.at(progress.version)
-    thresholds = version.model.thresholds
+    threshold = version.model.threshold()
     weights = gallery.weights.status() if gallery.input == "photos" else []
     return ModelStatus(
         **asdict(progress),
         input=gallery.input,
         stranger_rate=tuning.stranger_rate,
-        threshold=thresholds["fused"],
-        thresholds=thresholds,
+        threshold=threshold,
+        thresholds=dict.fromkeys(get_args(Method), threshold),
         tuning={"lambda": tuning.lam, "alpha": tuning.alpha, "gamma": tuning.gamma},
         detector=gallery.reader.detector_name,
-        embedding=gallery.embedder.fingerprint if gallery.embedder else None,
+        embedding=gallery.embedder.name if gallery.embedder else None,
         weights=[
             WeightsFile(file.name, file.purpose, file.path is not None, file.advice) for file in weights
         ],

@@ -1,12 +1,11 @@
 """Who is this, and is this who they say? Each role sees only its share of the answer."""
 
 from base64 import b64encode
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 import cv2
 from fastapi import Form, Query, Response, UploadFile
-from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from app import metrics
@@ -14,14 +13,16 @@ from app.access import decisions
 from app.access.decisions import Decision
 from app.api.fields import Name
 from app.api.guard import JSON_BYTES, Call, allow, guarded_router
+from app.api.limits import Lane
 from app.faces import MAX_PHOTO_BYTES
+from app.faces.geometry import Pixels
 from app.recognition import Method
 
 ONE_PHOTO = MAX_PHOTO_BYTES + JSON_BYTES
 
 router = guarded_router("recognition")
 
-WithImages = Annotated[bool, Query(description="Include X, DZ and E as base64 PNGs")]
+WithImages = Annotated[bool, Query(description="Include X, DZ, E and the cover as base64 PNGs")]
 
 
 class Candidate(BaseModel):
@@ -50,22 +51,25 @@ class Identification(BaseModel):
     aligned_image: str | None = Field(None, description="X")
     recovered_image: str | None = Field(None, description="DZ")
     error_image: str | None = Field(None, description="128 + E/2")
+    cover_image: str | None = Field(None, description="White where the face is hidden")
     model_version: int
 
 
 @router.post("/identify", response_model=Identification)
 @allow("admin", "enroller", "kiosk", lane="faces", max_bytes=ONE_PHOTO)
-def identify(call: Call, image: UploadFile, images: WithImages = True, method: Method = "fused") -> Response:
+async def identify(
+    call: Call, image: UploadFile, images: WithImages = True, method: Method = "fused"
+) -> Response:
     """Say who is in a photo. This never fires a lock."""
-    _check(call, method)
-    return _answer(
-        call, decisions.identify(call.site.gallery, call.caller, image.file.read(), method), images
+    gallery, caller = call.site.gallery, call.caller
+    return await _lane(call, method).run(
+        lambda: _answer(call, decisions.identify(gallery, caller, image.file.read(), method), images)
     )
 
 
 @router.post("/verify", response_model=Identification)
 @allow("admin", "enroller", "kiosk", lane="faces", max_bytes=ONE_PHOTO)
-def verify(
+async def verify(
     call: Call,
     subject: Annotated[Name, Form()],
     image: UploadFile,
@@ -73,21 +77,25 @@ def verify(
     method: Method = "fused",
 ) -> Response:
     """Say whether a photo shows the named person."""
-    _check(call, method)
-    decision = decisions.verify(call.site.gallery, call.caller, image.file.read(), method, subject)
-    return _answer(call, decision, images)
+    gallery, caller = call.site.gallery, call.caller
+    return await _lane(call, method).run(
+        lambda: _answer(call, decisions.verify(gallery, caller, image.file.read(), method, subject), images)
+    )
 
 
-def _check(call: Call, method: Method) -> None:
-    if method != "fused":
-        call.require_admin("choose the method")
+def _lane(call: Call, method: Method) -> Lane:
+    """LH-ESRC may have to train first, so the papers' methods keep off the doors' threads."""
+    if method == "fused":
+        return call.site.lanes["faces"]
+    call.require_admin("choose the method")
+    return call.site.lanes["research"]
 
 
 def _answer(call: Call, decision: Decision, with_images: bool) -> Response:
     person, face, finding = decision.person, decision.sighting.face, decision.sighting.finding
     is_admin = call.caller.role == "admin"
     # DZ is an enrolled person's face, and a score would guide an impostor towards one.
-    # So would a crop's occlusion, which is its misfit to the nearest person.
+    # So would whatever else was fitted to the nearest person.
     in_full = is_admin or person is not None
     answer = Identification(
         decision="match" if person else "unknown",
@@ -101,21 +109,19 @@ def _answer(call: Call, decision: Decision, with_images: bool) -> Response:
             Candidate(subject=who.subject, subject_id=who.id, display_name=who.display_name, score=score)
             for who, score in decision.candidates
         ],
-        occlusion=finding.occlusion if in_full or not face.is_crop else 0.0,
+        occlusion=finding.occlusion if in_full else finding.probe.occlusion,
         face=FoundFace(box=list(face.box), landmarks=face.landmarks.tolist()),
         model_version=decision.sighting.version.revision,
     )
-    if with_images:
+    if with_images and in_full and finding.pictures:
         with metrics.PICTURES.time():
-            pictures = finding.pictures()
-            answer.aligned_image = _png(pictures.aligned)
-            if in_full:
-                answer.recovered_image, answer.error_image = _png(pictures.recovered), _png(pictures.error)
+            for name, pixels in vars(finding.pictures()).items():
+                setattr(answer, f"{name}_image", _png(pixels))
+    elif with_images:
+        answer.aligned_image = _png(finding.probe.grey.round().astype("uint8"))
     body = answer.model_dump_json(exclude=None if is_admin else {"candidates"})
     return Response(body, media_type="application/json")
 
 
-def _png(pixels: NDArray[Any] | None) -> str | None:
-    if pixels is None:
-        return None
+def _png(pixels: Pixels) -> str:
     return b64encode(cv2.imencode(".png", pixels, (cv2.IMWRITE_PNG_COMPRESSION, 0))[1].tobytes()).decode()

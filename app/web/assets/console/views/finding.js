@@ -29,13 +29,14 @@ function verdict(answer) {
 }
 
 function decomposition(answer) {
-  const whose = answer.decision === "match" ? "Rebuilt from their photos" : "The nearest person's best fit";
+  const whose = answer.decision === "match" ? "Rebuilt from their photos" : "Only the nearest person, who did not match";
   return h("div", { class: "equation" },
     term("X", "The face as it was seen", answer.aligned_image),
     h("span", { "aria-hidden": "true" }, "="),
     term("DZ", whose, answer.recovered_image),
     h("span", { "aria-hidden": "true" }, "+"),
-    term("E", "What is left: the cover", answer.error_image));
+    term("E", "What is left over", answer.error_image),
+    term("Cover", "White is hidden", answer.cover_image));
 }
 
 function term(symbol, meaning, png) {

@@ -1,0 +1,107 @@
+"""One probe against one version of the gallery. Each step is taken when something first needs it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
+
+import numpy as np
+from scipy.special import expit
+
+from app.recognition import calibration
+from app.recognition.cover import visible
+from app.recognition.decomposition import Decomposer, Decomposition
+from app.recognition.index import Index, best_first
+from app.recognition.pictures import Pictures
+from app.recognition.prior import prior
+from app.recognition.probe import Probe
+from app.recognition.registration import register
+from app.recognition.shortlist import Shortlist
+from solver.arrays import Floats, flat
+from solver.orientation import agreement, weighted
+from solver.recovery import find_hidden, redraw
+
+_DRAWN_FROM = 12  # atoms at most
+_FACE_LIKE = 0.2  # the local cosine with other people's mean above which part of a crop is taken for a face
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    probe: Probe
+    index: Index
+    claimed: UUID | None = None
+
+    @cached_property
+    def cosines(self) -> Floats:
+        return self.index.cosines(self.probe)
+
+    @cached_property
+    def shortlist(self) -> Shortlist:
+        return self.index.shortlist(self.probe, self.cosines, self.claimed)
+
+    @cached_property
+    def registered(self) -> Probe:
+        if self.probe.odds is None:  # a crop is registered already
+            return self.probe
+        return register(self.probe, self.index.people[self.cosines.argmax()].faces[:_DRAWN_FROM])
+
+    @cached_property
+    def decomposition(self) -> Decomposition:
+        probe, few = self.registered, self.shortlist
+        if probe.odds is None:
+            return few.decomposer.decompose(probe.x)
+        return Decomposer(few.D, few.W, few.gamma, visible(probe.odds)).decompose(probe.shown)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """For everybody in the index."""
+        if self.probe.odds is None:
+            return self.for_everybody(self._crop_scores())
+        if self.probe.embedding is None:
+            return self.for_everybody(calibration.without_the_network(self.decomposition.Wz))
+        scores = calibration.standardised(self.cosines, self.probe.cover)
+        scores -= calibration.level(scores)
+        if self.probe.covers:  # on a bare face Wz would add nothing but the likeness of the camera
+            scores[self.shortlist.places] += calibration.beside_the_network(self.decomposition.Wz)
+        return scores
+
+    def for_everybody(self, listed: Floats) -> Floats:
+        """The shortlist's scores, and the lowest for everybody else."""
+        scores = np.full(len(self.index.people), -np.inf, np.float32)
+        scores[self.shortlist.places] = listed
+        return scores
+
+    @cached_property
+    def hidden(self) -> Floats:
+        """From 0 where the face shows to 1 where something covers it."""
+        probe = self.registered
+        odds = self.decomposition.odds(probe.x) + (0 if probe.odds is None else probe.odds)
+        return find_hidden(probe.grey, self._nearest_atoms[0], odds)
+
+    def pictures(self) -> Pictures:
+        faces, z = self._nearest_atoms
+        grey = self.registered.grey
+        return Pictures.of(grey, redraw(grey, faces, self.hidden, z.clip(0) + np.float32(0.01)), self.hidden)
+
+    @cached_property
+    def _nearest_atoms(self) -> tuple[Floats, Floats]:
+        """The faces of the best person's atoms that the decomposition used most, and their z."""
+        best = self.scores[self.shortlist.places].argmax()
+        z = self.decomposition.z[self.shortlist.labels == best]
+        most_used = best_first(z, _DRAWN_FROM)
+        return self.shortlist.people[best].faces[most_used], z[most_used]
+
+    def _crop_scores(self) -> Floats:
+        """A crop fits no prior, so the other people are the yardstick.
+
+        A stranger could borrow a lead by wearing that person's scarf. So it counts only as far as it holds
+        where the crop looks like anybody's face. Without a lead, it must be like theirs nearly everywhere.
+        """
+        x, few = self.probe.x, self.shortlist
+        ranking = calibration.leads(self.decomposition.Wz + few.decomposer.without_error(x))
+        best = ranking.argmax()
+        anybody = few.means.sum(axis=0) - few.means[best] + prior().nobody[0]
+        face_like = np.asarray(expit(20 * (agreement(x, anybody) - _FACE_LIKE)), np.float32)
+        lead = calibration.leads(few.decomposer.in_detail(weighted(x[None], face_like)[0]))[best]
+        theirs = np.concatenate([few.D[few.labels == best], few.means[[best]]])
+        sameness = np.quantile(flat(agreement(x, theirs)), 0.02, axis=1).max()
+        return calibration.with_best(ranking, max(lead, 10 * (sameness - 0.26)))

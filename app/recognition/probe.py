@@ -1,0 +1,87 @@
+"""A face to be recognised, and the template that is kept of one that is enrolled."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from app.faces import Embedder, Face
+from app.faces.geometry import Transform
+from app.recognition.cover import Cover, dressed, visible, worn
+from app.recognition.features import SHAPE, TO_CHIP, grey_crop, luminance, sample
+from app.recognition.prior import prior
+from app.recognition.types import Arrays
+from solver.arrays import Floats, flat, unit
+from solver.filters import blur
+from solver.orientation import DIRECTIONS, by_layer, orientation_image, weighted
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    grey: Floats  # X
+    x: Floats  # its orientation image
+    odds: Floats | None = None  # that each cell is hidden. A crop's geometry is unknown, so it has none
+    embedding: Floats | None = None
+    source: tuple[Floats, Transform] | None = None  # a wider picture, and where X lies in it
+
+    @classmethod
+    def of(cls, face: Face, embedder: Embedder | None) -> Self:
+        if face.is_crop:
+            grey = grey_crop(face)
+            return cls(grey, orientation_image(grey[None])[0])
+        wider = luminance(face.chip)
+        grey = sample(wider, TO_CHIP, SHAPE)
+        x = orientation_image(grey[None])[0]
+        embedding = embedder.embed(face.chip) if embedder else None
+        return cls(grey, x, prior().detector.odds(face.chip, grey, x), embedding, (wider, TO_CHIP))
+
+    @classmethod
+    def from_template(cls, template: Arrays) -> Self:
+        grey = template["grey"].astype(np.float32)
+        odds = template["odds"].astype(np.float32) if "odds" in template else None
+        embedding = (
+            template["embeddings"][Cover.NONE].astype(np.float32) if "embeddings" in template else None
+        )
+        return cls(grey, orientation_image(grey[None])[0], odds, embedding)
+
+    @cached_property
+    def covers(self) -> list[Cover]:
+        return [] if self.odds is None else worn(self.odds)
+
+    @property
+    def cover(self) -> Cover:
+        return self.covers[0] if self.covers else Cover.NONE
+
+    @property
+    def occlusion(self) -> float:
+        """The share that seems hidden, with no regard to anybody who is enrolled."""
+        return 0.0 if self.odds is None else 1 - float(visible(self.odds).mean())
+
+    @cached_property
+    def shown(self) -> Floats:
+        """The orientation image without what seems hidden, so that a cover is never evidence."""
+        return self.x if self.odds is None else weighted(self.x[None], visible(self.odds))[0]
+
+    @cached_property
+    def sketch(self) -> Floats:
+        """A sixth of the numbers, to shortlist by where there is no embedding."""
+        return flat(unit(blur(by_layer(self.shown[None])[:, :DIRECTIONS], 0.3, stride=2))).ravel()
+
+
+def template(face: Face, embedder: Embedder | None) -> Arrays:
+    probe = Probe.of(face, embedder)
+    arrays = {"odds": probe.odds} if probe.odds is not None else {}
+    if embedder and probe.embedding is not None:
+        arrays["embeddings"] = np.stack(
+            [
+                probe.embedding
+                if cover in (Cover.NONE, *probe.covers)
+                else embedder.embed(dressed(face.chip, cover))
+                for cover in Cover
+            ]
+        )
+    else:
+        arrays["sketch"] = probe.sketch
+    halves: Arrays = {name: array.astype(np.float16) for name, array in arrays.items()}
+    return {"grey": probe.grey.round().astype(np.uint8), **halves}

@@ -1,0 +1,92 @@
+"""Rank-1 %, admitted % and strangers admitted, with one part of recognition taken out at a time.
+
+A variant replaces that part while a protocol runs, so the product needs no switches.
+"""
+
+import argparse
+from collections.abc import Callable, Mapping, Sequence
+from unittest.mock import patch
+
+from app.faces import FaceReader, Input, load_embedder
+from app.recognition import Recogniser, Tuning
+from bench import direct, protocols
+from bench.direct import Faces, Result
+from bench.faces import weights
+from bench.report import print_table
+from solver.arrays import Floats, Labels, one_hot
+from solver.rdlrr import Trained
+
+Variant = Callable[[Faces, Recogniser], Result]
+
+
+def replacing(target: str, new: object, then: Variant = direct.run) -> Variant:
+    def run(faces: Faces, recogniser: Recogniser) -> Result:
+        with patch(f"app.recognition.{target}", new):
+            return then(faces, recogniser)
+
+    return run
+
+
+def _untrained(X: Floats, labels: Labels, **_: float) -> Trained:
+    return Trained(X, one_hot(labels), X[:0], X[:0], [{}])
+
+
+def _without_the_network(faces: Faces, _: Recogniser) -> Result:
+    return direct.run(faces, Recogniser("photos", None, Tuning()))
+
+
+def _by_rdlrr(faces: Faces, recogniser: Recogniser) -> Result:
+    return direct.run(faces, recogniser, "rdlrr")
+
+
+_NO_TRAINING = "shard.rdlrr.train", _untrained
+_NO_REGISTRATION = "comparison.register", lambda probe, _: probe
+
+PHOTOS = ("caltech-sunglasses-probes", "caltech-scarf-probes", "mfr2", "orl", "rmfrd")
+ON_PHOTOS: dict[str, Variant] = {
+    "As shipped": direct.run,
+    "Without Wz": replacing("calibration.WZ_WEIGHT", 0),
+    "Without registration": replacing(*_NO_REGISTRATION),
+    "Without training": replacing(*_NO_TRAINING),
+    "Without cohort normalisation": replacing("calibration.level", lambda _: 0),
+    "No network": _without_the_network,
+    "No network, no registration": replacing(*_NO_REGISTRATION, _without_the_network),
+    "No network, no training": replacing(*_NO_TRAINING, _without_the_network),
+}
+CROPS = ("yaleb-1-5", "baboon-80", "mixed-60", "yaleb-strangers-40")
+ON_CROPS: dict[str, Variant] = {
+    "As shipped": direct.run,
+    "Without training": replacing(*_NO_TRAINING),
+    "Shortlisted, as a large gallery is": replacing("index.WHOLE_GALLERY", 0),
+    "`method=rdlrr`": _by_rdlrr,
+    "`method=rdlrr`, without training": replacing(*_NO_TRAINING, _by_rdlrr),
+}
+
+
+def print_ablation(input: Input, variants: Mapping[str, Variant], names: Sequence[str]) -> None:
+    with weights() as source:
+        reader, embedder = FaceReader(input, source), load_embedder(source) if input == "photos" else None
+    recogniser = Recogniser(input, embedder, Tuning())
+    sets = [Faces.of(protocols.load(name), reader) for name in names]
+    print_table(
+        ["Variant", *names],
+        ([title, *(_cell(run(each, recogniser), each) for each in sets)] for title, run in variants.items()),
+    )
+
+
+def _cell(result: Result, faces: Faces) -> str:
+    strangers = f" / {result.strangers_admitted}" if faces.strangers else ""
+    return f"{result.rank_1:.1f} / {result.admitted:.1f}{strangers}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("input", choices=["photos", "crops"])
+    if parser.parse_args().input == "photos":
+        print_ablation("photos", ON_PHOTOS, PHOTOS)
+    else:
+        print_ablation("crops", ON_CROPS, CROPS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,1 +1,0 @@
-"""What each part of recognition adds, and what the parts that were left out would."""
