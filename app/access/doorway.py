@@ -20,8 +20,9 @@ REARM_SECONDS = 3.0  # for which the doorway must be empty before the same perso
 FORGET_SECONDS = 10  # or for which others must have stood there instead
 BLIND_SECONDS = 4  # a longer gap between frames is an outage, and says nothing of who came or went
 RESULT_SECONDS = 3
-GLANCE_SECONDS = 2  # between checks on who lingers, while their picture does not change
+GLANCE_SECONDS = 1.5  # between checks on who lingers, while their picture does not change
 BADGE_SECONDS = 10
+LATE_SECONDS = 5  # after a denial, in which a match earns another try; longer would favour strangers
 MAX_TRIES = 3  # in one visit
 MAX_VISITS = 8
 
@@ -39,6 +40,7 @@ class Visit(BaseModel):
     is_granted: bool
     lock: LockAnswer | None = None  # None for a denial, and while the lock is being called
     is_owed_a_try: bool  # the attempt was broken off, or the lock has surely stayed shut
+    was_covered: bool
     person: UUID | None
     claim: Claim | None
     likeness: Likeness
@@ -132,6 +134,7 @@ class Doorway(BaseModel):
             attempt_id=attempt.id,
             is_granted=granted,
             is_owed_a_try=attempt.evidence.walked_off,
+            was_covered=attempt.evidence.is_covered,
             person=attempt.evidence.person,
             claim=attempt.evidence.claim,
             likeness=attempt.evidence.likeness,
@@ -190,8 +193,11 @@ class Doorway(BaseModel):
             return False
         if visit.is_owed_a_try:
             return self.clock - visit.decided_at >= RESULT_SECONDS
-        claimed = visit.claim.person if visit.claim else None
-        return visit.person is None and glimpse.finding(claimed).match is not None
+        is_recent = self.clock - visit.decided_at <= LATE_SECONDS
+        if visit.person or not (is_recent or visit.was_covered):
+            return False
+        finding = glimpse.finding(visit.claim.person if visit.claim else None)
+        return finding.match is not None and (is_recent or not glimpse.is_covered(finding))
 
     def _linger(self, visit: Visit, glimpse: Glimpse) -> None:
         visit.seen_at = self.glanced_at = self.clock

@@ -18,6 +18,7 @@ from app.recognition import ATTEMPT_FRAMES, Verdict
 
 Prompt = Literal["look", "turn_left", "turn_right", "come_closer", "uncover"]
 
+LESS_COVERED = 0.7  # of what was hidden; one of two covers has come off
 LIVE = 0.3  # the least median score of a person who is no picture
 
 FRONTAL = 0.25  # the greatest yaw from which turns are measured
@@ -42,6 +43,7 @@ class Look(BaseModel):
     pose: Pose
     scores: dict[UUID, float] | None = None  # None if the frames before it had settled who it is
     match: UUID | None = None
+    occlusion: float = 0
     is_covered: bool = False
     live: float | None = None
 
@@ -60,6 +62,7 @@ class Evidence(BaseModel):
 
     verdict: Verdict | None = None
     likeness: Likeness | None = None  # of the face that the verdict is about
+    occlusion: float = 0
     is_covered: bool = False
     live: list[float] = []
 
@@ -143,12 +146,14 @@ class Evidence(BaseModel):
             pose=glimpse.pose,
             scores=finding.scores,
             match=finding.match,
+            occlusion=finding.occlusion,
             is_covered=glimpse.is_covered(finding),
             live=glimpse.live,
         )
 
     def _recognise(self, looks: list[Look], glimpse: Glimpse) -> None:
         self.verdict = glimpse.combine([look.scores or {} for look in looks], self.claimed)
+        self.occlusion = median(look.occlusion for look in looks)
         self.is_covered = median(look.is_covered for look in looks) >= 0.5
         self.live = [look.live for look in looks if look.live is not None]
 
@@ -170,7 +175,7 @@ class Evidence(BaseModel):
             self._end("covered")
         elif glimpse.is_facing and self._is_still_there(glimpse, ANOTHER_PERSON):
             finding = glimpse.finding(self.claimed)
-            if not glimpse.is_covered(finding) or (finding.match and not self.person):
+            if not glimpse.is_covered(finding) or finding.occlusion < LESS_COVERED * self.occlusion:
                 self.uncover_by = None
                 self._look(glimpse, at)
 

@@ -28,7 +28,7 @@ class Scripted(Glimpse):
         person = self.ids.get(RECOGNISED.get(self.letter))
         scores = {person: 9.0} if person else {}
         match = self.combine([scores], claimed).match
-        return SimpleNamespace(match=match, scores=scores)
+        return SimpleNamespace(match=match, scores=scores, occlusion=0.5 * (self.letter == "m"))
 
     def is_covered(self, finding):
         return self.letter == "m"

@@ -36,8 +36,11 @@ export function markCurrent(path) {
 
 function warningsAbout({ problem, model }) {
   if (problem) return notice("bad", "Reconnecting", h("p", {}, problem.message));
-  return model.weights.filter((file) => !file.present).map((file) =>
-    notice("warn", `The ${file.purpose} weights are missing`,
-      h("p", {}, model.detector ? "Faces are still recognised, but less well." : "No face can be found in a photo."),
-      h("details", {}, h("summary", {}, "How to add them"), `${file.advice} Then restart the server.`)));
+  const missing = model.weights.filter((file) => !file.present);
+  const recognition = model.detector ? "Faces are still recognised, but less well." : "No face can be found in a photo.";
+  return [...new Set(missing.map((file) => file.purpose))].map((purpose) =>
+    notice("warn", `The ${purpose} weights are missing`,
+      h("p", {}, purpose === "picture check" ? "Only the head-turn challenge stops a photo that is held up to a door." : recognition),
+      h("details", {}, h("summary", {}, "How to add them"),
+        missing.filter((file) => file.purpose === purpose).map((file) => `${file.advice} `), "Then restart the server.")));
 }

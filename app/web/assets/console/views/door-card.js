@@ -46,8 +46,7 @@ export function doorCard(session, door) {
 
 function pictureWarning(door) {
   if (door.picture_check) return !door.challenge && tag("A close-up photo can pass", "warn");
-  const text = door.challenge ? "No picture check" : "No picture check: any photo can pass";
-  return [tag(text, door.challenge ? "warn" : "bad"), " ", h("a", { href: "#/model" }, "Its weights are missing")];
+  return door.challenge ? tag("No picture check", "warn") : tag("No picture check: a photo can pass", "bad");
 }
 
 /** The host alone: the rest of the address may hold a password. */
