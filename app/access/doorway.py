@@ -196,8 +196,8 @@ class Doorway(BaseModel):
         is_recent = self.clock - visit.decided_at <= LATE_SECONDS
         if visit.person or not (is_recent or visit.was_covered):
             return False
-        finding = glimpse.finding(visit.claim.person if visit.claim else None)
-        return finding.match is not None and (is_recent or not glimpse.is_covered(finding))
+        claimed = visit.claim.person if visit.claim else None
+        return glimpse.finding(claimed).match is not None and (is_recent or not glimpse.is_covered(claimed))
 
     def _linger(self, visit: Visit, glimpse: Glimpse) -> None:
         visit.seen_at = self.glanced_at = self.clock

@@ -146,8 +146,8 @@ class Evidence(BaseModel):
             pose=glimpse.pose,
             scores=finding.scores,
             match=finding.match,
-            occlusion=finding.occlusion,
-            is_covered=glimpse.is_covered(finding),
+            occlusion=glimpse.occlusion,
+            is_covered=glimpse.is_covered(self.claimed),
             live=glimpse.live,
         )
 
@@ -174,8 +174,7 @@ class Evidence(BaseModel):
         if at > deadline or self.has_left(at, 2 * GONE_SECONDS):  # hands may hide the face meanwhile
             self._end("covered")
         elif glimpse.is_facing and self._is_still_there(glimpse, ANOTHER_PERSON):
-            finding = glimpse.finding(self.claimed)
-            if not glimpse.is_covered(finding) or finding.occlusion < LESS_COVERED * self.occlusion:
+            if not glimpse.is_covered(self.claimed) or glimpse.occlusion < LESS_COVERED * self.occlusion:
                 self.uncover_by = None
                 self._look(glimpse, at)
 
@@ -184,7 +183,7 @@ class Evidence(BaseModel):
             return
 
         def is_same_person() -> bool:
-            if self._similarity(glimpse) < SAME_PERSON:
+            if not self._follows(glimpse, SAME_PERSON):
                 self.unsure_turns += 1
                 return False
             self.followed_at = at
@@ -202,14 +201,14 @@ class Evidence(BaseModel):
 
     def _is_still_there(self, glimpse: Glimpse, least_similarity: float) -> bool:
         """The attempt ends when somebody else has plainly taken their place."""
-        self.other_faces = 0 if self._similarity(glimpse) >= least_similarity else self.other_faces + 1
+        self.other_faces = 0 if self._follows(glimpse, least_similarity) else self.other_faces + 1
         if self.other_faces >= OTHER_FACES:
             self._end("face_changed")
         return not self.other_faces
 
-    def _similarity(self, glimpse: Glimpse) -> float:
+    def _follows(self, glimpse: Glimpse, least_similarity: float) -> bool:
         assert self.likeness is not None
-        return glimpse.similarity(self.likeness)
+        return glimpse.follows(self.likeness, self.person, least_similarity)
 
     def _end(self, failure: str | None) -> None:
         self.is_complete, self.failure = True, failure

@@ -14,7 +14,8 @@ from app.faces.liveness import Liveness, load_liveness
 from app.faces.pose import Pose
 from app.gallery.gallery import Gallery
 from app.problems import Problem
-from app.recognition import Finding, Verdict
+from app.recognition import Finding, Probe, Verdict
+from solver.arrays import Floats
 
 Place = Literal["away", "near", "at_door"]
 
@@ -24,10 +25,9 @@ MIN_PIXELS = 56  # of a face's side, however small the frame
 MARGIN = 0.15  # of the frame; a face whose centre lies in it is beside the door
 FACING = 0.35  # the greatest yaw of somebody who looks toward the camera: about 40°
 
-COVERED = 0.2  # of the face
-
-SAME_PERSON = 0.45  # the similarity of two frames a moment apart, though one of them be turned
-ANOTHER_PERSON = 0.25  # below this it is somebody else, even if a cover came off in between
+SAME_PERSON = 0.5  # the similarity of two frames a moment apart, though one of them be turned
+ANOTHER_PERSON = 0.35  # below this it is somebody else, even if a cover came off in between
+SKETCH_BIAS = 0.22  # with no embedding, any two faces are this much more alike
 UNCHANGED = 0.9  # the correlation of two thumbnails
 THUMBNAIL = (12, 10)
 
@@ -37,7 +37,7 @@ class Likeness(BaseModel):
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
-    embedding: bytes
+    features: bytes
     thumbnail: bytes
 
 
@@ -86,31 +86,44 @@ class Glimpse:
             self._findings[claimed] = self.gallery.identify(self.seen, self.revision, claimed=claimed).finding
         return self._findings[claimed]
 
-    def is_covered(self, finding: Finding) -> bool:
-        """In a crop, whatever differs from the nearest person counts as hidden, so the bar is higher."""
-        return finding.reason == "covered" or (finding.occlusion > COVERED and not self.seen.is_crop)
-
     def combine(self, scores: list[dict[UUID, float]], claimed: UUID | None) -> Verdict:
         return self.gallery.live.at(self.revision).model.combine(scores, claimed)
+
+    def is_covered(self, claimed: UUID | None) -> bool:
+        return bool(self._probe.covers) or self.finding(claimed).reason == "covered"
+
+    @property
+    def occlusion(self) -> float:
+        return self._probe.occlusion
 
     @cached_property
     def likeness(self) -> Likeness:
         return Likeness(
-            embedding=self._embedding.astype(np.float16).tobytes(), thumbnail=self._thumbnail.tobytes()
+            features=self._features.astype(np.float16).tobytes(), thumbnail=self._thumbnail.tobytes()
         )
 
     def similarity(self, other: Likeness) -> float:
-        return float(self._embedding @ np.frombuffer(other.embedding, np.float16))
+        cosine = float(self._features @ np.frombuffer(other.features, np.float16))
+        return cosine - SKETCH_BIAS if self._probe.embedding is None else cosine
+
+    def follows(self, other: Likeness, person: UUID | None, least_similarity: float) -> bool:
+        """Whether this is still that face, though it has turned or uncovered. `person` is whose it was."""
+        if self.gallery.embedder:
+            return self.similarity(other) >= least_similarity
+        return person is None or self.finding(person).resembles(person)  # a sketch changes too much
 
     def looks_unchanged(self, other: Likeness) -> bool:
         """Nearly free, and so good only for putting off a closer look."""
         return float(self._thumbnail @ np.frombuffer(other.thumbnail, np.float16)) > UNCHANGED
 
     @cached_property
-    def _embedding(self) -> np.ndarray:
-        if self.gallery.embedder is None:
-            return self._thumbnail
-        return self.gallery.embedder.embed(self.seen.chip)
+    def _probe(self) -> Probe:
+        probes = (finding.probe for finding in self._findings.values())
+        return next(probes, None) or self.gallery.recogniser.probe(self.seen)
+
+    @property
+    def _features(self) -> Floats:
+        return self._probe.sketch if self._probe.embedding is None else self._probe.embedding
 
     @cached_property
     def _thumbnail(self) -> np.ndarray:

@@ -22,15 +22,15 @@ class Scripted(Glimpse):
         self.place = {".": "away", ",": "near"}.get(letter, "at_door")
         self.pose = Pose(yaw=0.6 * (letter == "<"), size=1, x=int(letter) if letter.isdigit() else 0, y=0)
         self.live = 0.0 if letter == "p" else 1.0
-        self.likeness = Likeness(embedding=HEADS.get(letter, letter).encode(), thumbnail=letter.encode())
+        self.likeness = Likeness(features=HEADS.get(letter, letter).encode(), thumbnail=letter.encode())
 
     def finding(self, claimed):
         person = self.ids.get(RECOGNISED.get(self.letter))
         scores = {person: 9.0} if person else {}
         match = self.combine([scores], claimed).match
-        return SimpleNamespace(match=match, scores=scores, occlusion=0.5 * (self.letter == "m"))
+        return SimpleNamespace(match=match, scores=scores)
 
-    def is_covered(self, finding):
+    def is_covered(self, claimed):
         return self.letter == "m"
 
     def combine(self, scores, claimed):
@@ -40,7 +40,14 @@ class Scripted(Glimpse):
         return Verdict(None, "below_threshold", 0.0, 4.0)
 
     def similarity(self, other):
-        return float(self.likeness.embedding == other.embedding)
+        return float(self.likeness.features == other.features)
+
+    def follows(self, other, person, least_similarity):
+        return self.similarity(other) >= least_similarity
+
+    @property
+    def occlusion(self):
+        return 0.5 * self.is_covered(None)
 
     def looks_unchanged(self, other):
         return self.likeness.thumbnail == other.thumbnail
