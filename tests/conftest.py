@@ -64,18 +64,19 @@ def _no_skips_in_ci(report):
     return report
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def certify(tmp_path_factory):
-    """Makes a self-signed certificate that bears only a name: its `file`, and a server's `tls` context."""
+    """Makes a self-signed certificate: its `file`, its `key`, and a server's `tls` context."""
     if not shutil.which("openssl"):
         pytest.skip("needs openssl to make a certificate")
 
-    def certify(name):
+    def certify(name, address=None):
         folder = tmp_path_factory.mktemp("certificate")
         request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -keyout key -out pem"
-        subprocess.run([*request.split(), "-subj", f"/CN={name}"], cwd=folder, check=True)
+        names = ["-subj", f"/CN={name}", *(["-addext", f"subjectAltName=IP:{address}"] if address else [])]
+        subprocess.run([*request.split(), *names], cwd=folder, check=True)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(folder / "pem", folder / "key")
-        return SimpleNamespace(file=folder / "pem", tls=tls)
+        return SimpleNamespace(file=folder / "pem", key=folder / "key", tls=tls)
 
     return certify

@@ -1,6 +1,5 @@
 """Network cameras, through PyAV, which unlike OpenCV takes a certificate and says why it failed."""
 
-import socket
 import ssl
 import time
 from contextlib import suppress
@@ -8,11 +7,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import av
-import certifi
 from av.container import InputContainer
 
-from kiosk.connection import trust
 from kiosk.door.camera import LOST_AFTER_SECONDS, CameraFault, Pictures
+from kiosk.door.certificates import Trust
 from kiosk.errors import BadInput
 
 KEYFRAME_SECONDS = 60.0
@@ -32,54 +30,50 @@ class Stream:
             self._port = self._url.port
         except ValueError:
             raise BadInput(f"The camera's address can't be read. {ENCODE_ADVICE}") from None
-        self._ca_file = ca_file or Path(ssl.get_default_verify_paths().cafile or certifi.where())
-        self._trust = trust(self._ca_file)
+        if not self._url.hostname:
+            raise BadInput("The camera's address should look like rtsp://user:password@192.0.2.21/stream1.")
+        self._host = self._url.hostname
+        self._trust = Trust(ca_file)
 
     def pictures(self) -> Pictures:
-        options = dict(QUICK_START)
-        if self._url.scheme.startswith("rtsp"):
-            options |= {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
-        if self._url.scheme in TLS_PORTS:
-            options |= {"tls_verify": "1", "ca_file": str(self._ca_file)}
         try:
-            container = av.open(self._url.geturl(), container_options=options, timeout=LOST_AFTER_SECONDS)
-        except av.FFmpegError as error:
-            raise self._fault(error) from None
+            container = av.open(
+                self._url.geturl(), container_options=self._options(), timeout=LOST_AFTER_SECONDS
+            )
+        except (av.FFmpegError, OSError, UnicodeError) as error:
+            raise _fault(error) from None
         with container, suppress(av.FFmpegError):  # the next connection finds out why it broke off
             yield from _decoded(container)
 
-    def _fault(self, error: av.FFmpegError) -> CameraFault:
-        match error:
-            case av.HTTPUnauthorizedError() | av.HTTPForbiddenError():
-                cause = f"The camera refused the user name or password. {ENCODE_ADVICE}"
-                return CameraFault(cause, WRONG_PASSWORD_SECONDS)
-            case av.HTTPNotFoundError() | av.HTTPBadRequestError():
-                return CameraFault(
-                    "The camera has no stream at this path. Look it up in the camera's manual."
-                )
-            case av.InvalidDataError():
-                return CameraFault("The camera's answer is not video. Check the path and the port.")
-        if doubt := self._doubt_of_certificate():
-            return CameraFault(
-                f"The camera's certificate is not trusted: {doubt}. It must be made for the name or the IP"
-                " address that you use. Name its file, or its authority's, in RDLRR_CAMERA_CA_FILE."
-            )
-        reason = "timed out" if isinstance(error, av.ExitError) else error.strerror
-        return CameraFault(f"No video comes from the camera's address ({reason}). Check it, and its port.")
+    def _options(self) -> dict[str, str]:
+        options, scheme = dict(QUICK_START), self._url.scheme
+        if scheme.startswith("rtsp"):
+            options |= {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
+        if scheme in TLS_PORTS:
+            options |= self._trust.options_for(self._host, self._port or TLS_PORTS[scheme])
+        return options
 
-    def _doubt_of_certificate(self) -> str | None:
-        """FFmpeg calls every TLS failure an input/output error, so a handshake of our own finds the cause."""
-        if self._url.scheme not in TLS_PORTS:
-            return None
-        host, port = self._url.hostname, self._port or TLS_PORTS[self._url.scheme]
-        try:
-            with socket.create_connection((host, port), LOST_AFTER_SECONDS) as plain:
-                self._trust.wrap_socket(plain, server_hostname=host).close()
-        except ssl.SSLCertVerificationError as error:
-            return error.verify_message.partition(",")[0]  # what follows is the address
-        except (OSError, ValueError):
-            pass
-        return None
+
+def _fault(error: Exception) -> CameraFault:
+    match error:
+        case av.HTTPUnauthorizedError() | av.HTTPForbiddenError():
+            cause = f"The camera refused the user name or password. {ENCODE_ADVICE}"
+            return CameraFault(cause, WRONG_PASSWORD_SECONDS)
+        case av.HTTPNotFoundError() | av.HTTPBadRequestError():
+            return CameraFault("The camera has no stream at this path. Look it up in the camera's manual.")
+        case av.InvalidDataError():
+            return CameraFault("The camera's answer is not video. Check the path and the port.")
+        case ssl.SSLCertVerificationError():
+            doubt = error.verify_message.partition(",")[0]  # what follows is the address
+            return CameraFault(
+                f"The camera's certificate is not trusted: {doubt}. Save it, or its authority's,"
+                " as a PEM file, and name that in RDLRR_CAMERA_CA_FILE."
+            )
+        case av.ExitError() | TimeoutError():
+            reason = "timed out"
+        case _:
+            reason = getattr(error, "strerror", None) or "no such name"
+    return CameraFault(f"No video comes from the camera's address ({reason}). Check it, and its port.")
 
 
 def _decoded(container: InputContainer) -> Pictures:

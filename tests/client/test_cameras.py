@@ -17,7 +17,6 @@ from kiosk.door.frames import Frame, open_source
 from kiosk.door.stream import Stream
 from tests.support.rtsp import rtsp_camera
 from tests.support.stub_http import stub_http
-from tests.support.tls import self_signed
 
 
 def is_picture(frame):
@@ -55,8 +54,8 @@ def impatient(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def rtsp(tmp_path_factory):
-    with rtsp_camera(tmp_path_factory.mktemp("rtsp")) as rtsp:
+def rtsp(tmp_path_factory, certify):
+    with rtsp_camera(tmp_path_factory.mktemp("rtsp"), certify("camera")) as rtsp:
         yield rtsp
 
 
@@ -127,14 +126,22 @@ def test_without_the_camera_extra_the_message_names_it(monkeypatch):
         open_source("rtsp://127.0.0.1/", 5)
 
 
-def test_an_https_camera_needs_a_trusted_certificate_in_its_own_name(tmp_path):
-    certificate = self_signed(tmp_path, "DNS:localhost")
-    with stub_http(lambda exchange: stream(exchange, [100] * 50), certificate.for_server()) as by_number:
-        by_name = by_number.replace("127.0.0.1", "localhost")
-        assert "certificate is not trusted: self-signed" in fault(by_name)
-        assert "certificate is not trusted: IP address mismatch" in fault(by_number, certificate.pem)
-        with closing(open_source(by_name, 100, certificate.pem)) as frames:
-            assert decoded(next(filter(is_picture, frames))).mean() == pytest.approx(100, abs=2)
+def test_an_https_camera_is_trusted_with_its_own_certificate_and_no_other(certify):
+    certificate = certify("camera")
+    with stub_http(lambda exchange: stream(exchange, [100] * 50), certificate.tls) as url:
+        assert "certificate is not trusted: self-signed" in fault(url)
+        assert "certificate is not trusted: self-signed" in fault(url, certify("camera").file)
+        with closing(open_source(url, 100, certificate.file)) as frames:
+            assert decoded(next(frames)).mean() == pytest.approx(100, abs=2)
+
+
+def test_one_of_several_trusted_certificates_must_be_for_the_address(certify, tmp_path):
+    front, back = certify("front", "127.0.0.1"), certify("back", "192.0.2.1")
+    (both := tmp_path / "both.pem").write_text(back.file.read_text() + front.file.read_text())
+    with stub_http(lambda exchange: stream(exchange, [100] * 50), back.tls) as url:
+        assert "certificate is not trusted: IP address mismatch" in fault(url, both)
+    with stub_http(lambda exchange: stream(exchange, [100] * 50), front.tls) as url:
+        assert any(Stream(url, both).pictures())
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@ import pytest
 from app.scratch import free_port
 from kiosk import BadInput, Client, Refused, Unreachable
 from tests.support.stub_http import stub_http
-from tests.support.tls import self_signed
 
 BUSY = {"code": "overloaded", "detail": "Try again."}
 
@@ -105,10 +104,10 @@ def test_a_bad_address_or_key_is_refused_without_repeating_it(url, key):
     assert "secret" not in str(caught.value)
 
 
-def test_a_sites_own_authority_is_trusted_only_when_named(tmp_path):
-    certificate = self_signed(tmp_path)
-    with stub_http(lambda exchange: exchange.reply(200, {"state": "ready"}), certificate.for_server()) as url:
+def test_a_sites_own_authority_is_trusted_only_when_named(certify):
+    certificate = certify("site", "127.0.0.1")
+    with stub_http(lambda exchange: exchange.reply(200, {"state": "ready"}), certificate.tls) as url:
         with Client(url, "key") as client, pytest.raises(Unreachable, match="RDLRR_CA_FILE"):
             client.model()
-        with Client(url, "key", ca_file=certificate.pem) as client:
+        with Client(url, "key", ca_file=certificate.file) as client:
             assert client.model() == {"state": "ready"}

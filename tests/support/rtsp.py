@@ -15,21 +15,20 @@ from PIL import Image
 
 from app.scratch import free_port
 from tests.support.server import eventually
-from tests.support.tls import self_signed
 
 FPS = 20
 
 
 @contextmanager
-def rtsp_camera(folder):
+def rtsp_camera(folder, certificate):
     mediamtx = shutil.which("mediamtx") or pytest.skip("needs MediaMTX on the PATH")
-    certificate, port, tls_port = self_signed(folder), free_port(), free_port()
+    port, tls_port = free_port(), free_port()
     settings = dict.fromkeys(["rtmp", "hls", "webrtc", "srt"], False) | {
         "rtspAddress": f"127.0.0.1:{port}",
         "rtspsAddress": f"127.0.0.1:{tls_port}",
         "rtspTransports": ["tcp"],
         "rtspEncryption": "optional",
-        "rtspServerCert": str(certificate.pem),
+        "rtspServerCert": str(certificate.file),
         "rtspServerKey": str(certificate.key),
         "authInternalUsers": [
             {"user": "any", "permissions": [{"action": "publish"}]},
@@ -47,7 +46,7 @@ def rtsp_camera(folder):
         yield SimpleNamespace(
             url=f"rtsp://me:secret%231@127.0.0.1:{port}/door",
             tls_url=f"rtsps://me:secret%231@127.0.0.1:{tls_port}/door",
-            certificate=certificate.pem,
+            certificate=certificate.file,
             send_keyframe=film.keyframe_due.set,
         )
 

@@ -1,6 +1,7 @@
 """A loopback HTTP server whose answers a test writes."""
 
 import json
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Exchange(BaseHTTPRequestHandler):
     def do_GET(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        with suppress(ConnectionError):
+        with suppress(ConnectionError, ssl.SSLEOFError):
             self.server.respond(self)
 
     do_POST = do_DELETE = do_GET
