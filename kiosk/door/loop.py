@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from kiosk.answers import Doorway
 from kiosk.client import Client
+from kiosk.door.badges import ReaderLost
 from kiosk.door.display import Display
 from kiosk.door.frames import Frame, NoPicture
 from kiosk.errors import BadInput, RdlrrError, Refused, Unreachable
@@ -34,6 +35,7 @@ class DoorLoop:
         self._answered_at: float | None = None
         self._pending: str | None = None
         self._decided: str | None = None
+        self._camera_cause: str | None = None
         self.fault: str | None = None
 
     def run(self, frames: Iterable[Frame | NoPicture]) -> None:
@@ -41,7 +43,7 @@ class DoorLoop:
         try:
             for frame in frames:
                 if isinstance(frame, NoPicture):
-                    self._fail("camera_lost", frame.cause)
+                    self._lose_camera(frame.cause)
                 elif frame.at >= self._resting_until:
                     self._guarded_step(frame)
         finally:
@@ -53,6 +55,9 @@ class DoorLoop:
     def _guarded_step(self, frame: Frame) -> None:
         try:
             self._step(frame)
+        except ReaderLost as error:
+            self._fail("badge_reader_lost", str(error))
+            raise
         except Unreachable as error:
             self._rest(frame, "unreachable", str(error))
         except Refused as refusal:
@@ -103,6 +108,12 @@ class DoorLoop:
     def _rest(self, frame: Frame, code: str, detail: str) -> None:
         self._resting_until = self._heartbeat_due = frame.at + REST_SECONDS
         self._fail(code, detail)
+
+    def _lose_camera(self, cause: str) -> None:
+        """A new cause is a new line: it may be known only after the first line is out."""
+        if cause != self._camera_cause:
+            self.fault, self._camera_cause = None, cause
+        self._fail("camera_lost", cause)
 
     def _fail(self, code: str, detail: str) -> None:
         """One line for an outage, however long it lasts."""

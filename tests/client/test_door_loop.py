@@ -4,10 +4,12 @@ A is granted at once, `.` is an empty doorway, `!` a server fault and `_` a lost
 """
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
 from kiosk import Refused, Unreachable
+from kiosk.door.badges import ReaderLost
 from kiosk.door.frames import Frame, NoPicture
 from kiosk.door.loop import DoorLoop
 
@@ -63,6 +65,20 @@ def play(capsys):
 )
 def test_what_the_kiosk_reports(play, script, lines):
     assert play(script, ScriptedServer()) == lines
+
+
+def test_each_cause_of_a_lost_camera_is_told_once(capsys):
+    DoorLoop(ScriptedServer(), lambda: None).run(map(NoPicture, ["silent", "silent", "password", "password"]))
+    lines = map(json.loads, capsys.readouterr().out.splitlines())
+    assert [line["detail"] for line in lines] == ["silent", "password"]
+
+
+def test_a_lost_badge_reader_is_a_line_and_ends_the_loop(capsys):
+    server = ScriptedServer()
+    server.heartbeat = lambda: {"door": {"badge": True}}
+    with pytest.raises(ReaderLost):
+        DoorLoop(server, Mock(side_effect=ReaderLost("Unplugged."))).run([Frame(0, b"A")])
+    assert json.loads(capsys.readouterr().out)["error"] == "badge_reader_lost"
 
 
 def test_the_server_is_told_how_long_it_saw_nothing(play):

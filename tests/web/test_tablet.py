@@ -30,13 +30,16 @@ def pair(page, admin, **fields):
     says(page, "Present your badge" if door["badge"] else "Step up to enter")
 
 
-def test_a_frozen_camera_is_noticed_and_started_again(page, admin):
+def test_a_badge_door_notices_a_frozen_camera_and_a_lost_server_between_heartbeats(page, admin):
     page.add_init_script(FREEZING_CAMERA)
-    pair(page, admin)
+    page.context.route("**/heartbeat", lambda route: route.fulfill(json={"door": {"name": "Front"}}))
+    pair(page, admin, badge=True)
     page.evaluate("window.isFrozen = true")
     says(page, "No camera")
     page.evaluate("window.isFrozen = false")
-    says(page, "Step up to enter")
+    says(page, "Present your badge")
+    page.context.route("**/doorway/frames", lambda route: route.abort())
+    says(page, "Reconnecting")
 
 
 def test_a_touch_keeps_the_screen_awake(page):
