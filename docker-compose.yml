@@ -1,4 +1,4 @@
-# PostgreSQL, two replicas and a TLS proxy. `rdlrr secrets` writes the .env that this needs: see docs/deploy.md.
+# PostgreSQL, two replicas, backups and a TLS proxy. `rdlrr secrets` writes the .env that this needs: see docs/deploy.md.
 name: rdlrr
 
 x-service: &service
@@ -47,6 +47,20 @@ services:
 
   replica-1: *replica
   replica-2: *replica
+
+  backup:
+    <<: *replica
+    command: [backup, /backups, --every, "${BACKUP_HOURS:-24}", --keep, "${BACKUP_KEEP:-14}"]
+    # A folder and no volume, so that `down --volumes` spares it. Docker makes it for root.
+    volumes: ["${BACKUP_FOLDER:-./backups}:/backups"]
+    working_dir: /backups
+    user: ${BACKUP_USER:-0:0}
+    networks: [storage]
+    healthcheck:
+      disable: true
+    depends_on:
+      replica-1:
+        condition: service_started
 
   proxy:
     <<: *service

@@ -1,7 +1,10 @@
 """What /metrics reports. Each process counts for itself."""
 
+import collections
+import threading
 from collections.abc import Iterable
 from itertools import product
+from uuid import UUID
 
 from prometheus_client import Counter, Gauge, Histogram
 
@@ -16,6 +19,21 @@ def _counter(name: str, meaning: str, labels: list[str], series: Iterable[tuple[
     return counter
 
 
+class DoorEvents:
+    """Counted by a door's id, so that a scrape can label them with its present name."""
+
+    def __init__(self) -> None:
+        self._counts = collections.Counter[tuple[UUID, str]]()
+        self._lock = threading.Lock()
+
+    def add(self, door_id: UUID, event_type: str) -> None:
+        with self._lock:
+            self._counts[door_id, event_type] += 1
+
+    def count(self, door_id: UUID, event_type: str) -> int:
+        return self._counts[door_id, event_type]
+
+
 REQUESTS = Histogram(
     "rdlrr_request_seconds", "Time to answer", ["method", "route", "status"], buckets=_SECONDS
 )
@@ -25,6 +43,7 @@ DECISIONS = _counter(
     ["action", "outcome"],
     [*product(["identify", "verify"], ["match", "unknown"]), *product(["attempt"], ["granted", "denied"])],
 )
+DOOR_EVENTS = DoorEvents()
 LOCK_CALLS = _counter("rdlrr_lock_calls", "Calls to locks", ["outcome"], product(["opened", "failed"]))
 TRAININGS = _counter(
     "rdlrr_trainings", "Trainings of a shard", ["outcome"], product(["published", "stale", "failed"])

@@ -4,6 +4,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 Method = Literal["fused", "rdlrr", "lh_esrc"]
 Role = Literal["admin", "enroller", "viewer", "kiosk"]
+EventType = Literal["granted", "denied", "lock_failed", "paused", "offline", "online"]
 
 
 class EnrolledImage(TypedDict):
@@ -188,11 +189,14 @@ class Attempt(TypedDict):
 
 class AuditFilter(TypedDict, total=False):
     action: str | None
+    outcome: str | None
     door_id: str | None
     subject_id: str | None
     key_id: str | None
     since: str | None
     until: str | None
+    first_day: str | None
+    last_day: str | None
 
 
 class Change(TypedDict):
@@ -219,3 +223,43 @@ class Event(TypedDict):
     target_name: str | None
     lock: Literal["opened", "failed", "none"] | None
     changes: dict[str, Change] | None
+
+
+class AttendanceFilter(TypedDict, total=False):
+    first_day: str | None
+    last_day: str | None
+    day_starts: str | None
+    door_id: str | None
+    subject_id: str | None
+
+
+class Attendance(TypedDict):
+    day: str
+    subject_id: str
+    subject: str
+    display_name: str | None
+    first_in: str | None
+    last_seen: str
+
+
+class ReceiverChanges(TypedDict, total=False):
+    name: str
+    target: dict[str, Any]
+    events: list[str]
+    names: bool
+
+
+class Receiver(TypedDict):
+    id: str
+    name: str
+    target: dict[str, Any] | None
+    events: list[EventType]
+    names: bool
+    waiting: int
+    delivered_at: str | None
+    error: str | None
+
+
+class Delivery(TypedDict):
+    delivered: bool
+    detail: str | None

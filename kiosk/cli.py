@@ -13,6 +13,7 @@ from kiosk.terminal import note
 EXIT_CODES: dict[type[Exception], int] = {BadInput: 2, Unreachable: 3}
 
 CLIENT_COMMANDS = {
+    "attendance": "Show who was first in and last seen, by day.",
     "audit": "Read or export the audit log.",
     "doors": "Add, change, pair and open doors.",
     "enroll": "Enrol people from a folder or a staff list.",
@@ -20,6 +21,7 @@ CLIENT_COMMANDS = {
     "keys": "List, create and revoke keys.",
     "kiosk": "Run a door from a camera.",
     "model": "Show, retrain or export the trained model.",
+    "receivers": "Send events to webhooks and MQTT brokers.",
     "subjects": "List, change and erase enrolled people.",
     "verify": "Say whether a photo shows a named person.",
 }

@@ -117,6 +117,33 @@ class Client:
     def export_audit(self, file: IO[bytes], **filters: Unpack[answers.AuditFilter]) -> None:
         self._http.download("/audit.csv", filters, file)
 
+    def attendance(self, **filters: Unpack[answers.AttendanceFilter]) -> Iterator[answers.Attendance]:
+        """Each person's first and last grant, by day."""
+        return self._http.pages("/attendance", filters)
+
+    def export_attendance(self, file: IO[bytes], **filters: Unpack[answers.AttendanceFilter]) -> None:
+        self._http.download("/attendance.csv", filters, file)
+
+    # Receivers of events
+
+    def receivers(self) -> Iterator[answers.Receiver]:
+        return self._http.pages("/receivers", {})
+
+    def create_receiver(self, **receiver: Unpack[answers.ReceiverChanges]) -> answers.Receiver:
+        return cast(answers.Receiver, self._http.once("POST", "/receivers", json=receiver))
+
+    def update_receiver(
+        self, receiver_id: str, **changes: Unpack[answers.ReceiverChanges]
+    ) -> answers.Receiver:
+        answer = self._http.patiently("PATCH", _path("receivers", receiver_id), json=changes)
+        return cast(answers.Receiver, answer)
+
+    def remove_receiver(self, receiver_id: str) -> None:
+        self._http.once("DELETE", _path("receivers", receiver_id))
+
+    def test_receiver(self, receiver_id: str) -> answers.Delivery:
+        return cast(answers.Delivery, self._http.once("POST", _path("receivers", receiver_id, "test")))
+
     # Doors
 
     def doors(self) -> Iterator[answers.Door]:

@@ -58,11 +58,6 @@ def remove(database: Database, actor: Actor, door_id: UUID) -> None:
         )
 
 
-def heartbeat(database: Database, door_id: UUID) -> None:
-    with database.write(durable=False) as connection:
-        doors.change(connection, door_id, last_heartbeat=now())
-
-
 def order_open(database: Database, actor: Actor, door_id: UUID) -> Record:
     """Record a remote opening, before the lock is fired."""
     with database.write() as connection:

@@ -12,7 +12,7 @@ from app.access.evidence import Claim, Evidence
 from app.access.keys import Caller
 from app.access.rules import bar_at
 from app.problems import Problem
-from app.store import audit, doors, keys, subjects
+from app.store import audit, keys, subjects
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record, now
@@ -64,9 +64,9 @@ class Judge:
             or self._lapse(evidence, door, key)
             or bar_at(door, person, now().astimezone(self._time_zone))
         )
-        if not (reason and (is_retry or evidence.walked_off)):
-            doors.change(connection, door.id, **self.cooldown.counted(door, granted=not reason))
         _record(connection, caller, door, attempt_id, evidence, reason)
+        if not (reason and (is_retry or evidence.walked_off)):
+            self.cooldown.count(connection, door, granted=not reason)
         return Grant(attempt_id, door, person) if person and not reason else None
 
     def cut_short(
@@ -78,9 +78,9 @@ class Judge:
         evidence: Evidence,
         why: str,
     ) -> None:
-        if not evidence.walked_off:
-            doors.change(connection, door.id, **self.cooldown.counted(door, granted=False))
         _record(connection, actor, door, attempt_id, evidence, evidence.refusal or why)
+        if not evidence.walked_off:
+            self.cooldown.count(connection, door, granted=False)
 
     def note_faces_deleted(self) -> None:
         self._faces_in_log = True

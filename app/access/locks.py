@@ -4,7 +4,8 @@ import base64
 import json
 import re
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from datetime import datetime
 from operator import not_
 from typing import Annotated, Literal, Self
 from uuid import uuid4
@@ -75,7 +76,9 @@ Certificate = Annotated[str, Field(max_length=20_000), AfterValidator(_first_cer
 Credential = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$")]
 
 
-class _AnyLock(BaseModel):
+class Endpoint(BaseModel):
+    """An address that the server calls, and how it signs in there."""
+
     model_config = ConfigDict(extra="forbid")
 
     url: Address
@@ -83,7 +86,7 @@ class _AnyLock(BaseModel):
     username: Credential | None = Field(None, exclude_if=not_, description="For Digest or Basic, as asked")
     password: Credential | None = Field(None, exclude_if=not_)
     certificate: Certificate | None = Field(
-        None, exclude_if=not_, description="The lock's own, in PEM. No other is then accepted"
+        None, exclude_if=not_, description="Its own, in PEM. No other is then accepted"
     )
 
     @model_validator(mode="after")
@@ -104,7 +107,7 @@ class _AnyLock(BaseModel):
         """As it may be shown."""
         return self._rewritten(lambda *_: HIDDEN)
 
-    def with_secrets_of(self, stored: "_AnyLock | None") -> Self:
+    def with_secrets_of(self, stored: "Endpoint | None") -> Self:
         """With what was hidden filled in again. A secret is never taken along to another host."""
         secrets: dict[str, str] = {}
         if stored and _origin(stored.url) == _origin(self.url):
@@ -115,7 +118,7 @@ class _AnyLock(BaseModel):
                 return value
             if value == HIDDEN and place in secrets:
                 return secrets[place]
-            detail = f"lock: replace each {HIDDEN} with the whole secret. One is kept only for the same host."
+            detail = f"Replace each {HIDDEN} with the whole secret. One is kept only for the same host."
             raise Problem(422, "invalid_request", detail)
 
         return self._rewritten(fill_in)
@@ -131,7 +134,7 @@ class _AnyLock(BaseModel):
         return self.model_copy(update={**fields, "headers": headers, "url": url})
 
 
-class HttpLock(_AnyLock):
+class HttpLock(Endpoint):
     kind: Literal["http"]
     method: Literal["GET", "POST", "PUT"] = "GET"
     body: Annotated[str, Field(max_length=2000)] | None = None
@@ -145,7 +148,7 @@ class HttpLock(_AnyLock):
         return request
 
 
-class WebhookLock(_AnyLock):
+class SignedWebhook(Endpoint):
     kind: Literal["webhook"]
     secret: Annotated[
         str, Field(max_length=200, description="`whsec_`, then at least 16 random bytes in base64")
@@ -161,9 +164,8 @@ class WebhookLock(_AnyLock):
             pass
         raise ValueError('write whsec_ and 16 or more bytes in base64: "whsec_$(openssl rand -base64 32)"')
 
-    def request(self, event: Event) -> httpx.Request:
-        message_id, sent = f"msg_{uuid4().hex}", now()
-        body = json.dumps({"type": "door.open", "timestamp": sent.isoformat(), "data": event})
+    def signed(self, message_id: str, type: str, at: datetime, data: Mapping[str, object]) -> httpx.Request:
+        sent, body = now(), json.dumps({"type": type, "timestamp": at.isoformat(), "data": data})
         request = httpx.Request("POST", self.url, content=body, headers=self.headers)
         request.headers.update(
             {
@@ -174,6 +176,11 @@ class WebhookLock(_AnyLock):
             }
         )
         return request
+
+
+class WebhookLock(SignedWebhook):
+    def request(self, event: Event) -> httpx.Request:
+        return self.signed(f"msg_{uuid4().hex}", "door.open", now(), event)
 
 
 Lock = Annotated[HttpLock | WebhookLock, Field(discriminator="kind")]

@@ -13,12 +13,37 @@ from starlette.exceptions import HTTPException
 
 from app.api.envelope import Envelope, refuse
 from app.api.errors import MEDIA_TYPE, ProblemDocument
-from app.api.routes import attempts, audit, doors, doorway, health, keys, model, recognition, subjects
+from app.api.routes import (
+    attempts,
+    attendance,
+    audit,
+    doors,
+    doorway,
+    health,
+    keys,
+    model,
+    receivers,
+    recognition,
+    subjects,
+)
 from app.api.site import Site
 from app.problems import Problem
 
 ROUTERS: list[APIRouter] = [
-    module.router for module in (recognition, doorway, attempts, subjects, doors, model, keys, audit, health)
+    module.router
+    for module in (
+        recognition,
+        doorway,
+        attempts,
+        subjects,
+        doors,
+        model,
+        keys,
+        audit,
+        attendance,
+        receivers,
+        health,
+    )
 ]
 DESCRIPTION = "Face recognition for doors. Press **Authorize** and paste a key to try a call."
 

@@ -1,7 +1,7 @@
 """The kinds of value that requests may hold, checked so that both databases can store them."""
 
 import unicodedata
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
@@ -37,6 +37,7 @@ Line = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(lambda text: _p
 Note = Annotated[str, Field(max_length=2000), AfterValidator(lambda text: _plain(text, "\t\r\n") or None)]
 Names = Annotated[list[Name], Field(max_length=100), AfterValidator(lambda names: list(dict.fromkeys(names)))]
 Time = Annotated[AwareDatetime, AfterValidator(_moment)]
+Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2999, 12, 31))]
 
 
 class Body(BaseModel):

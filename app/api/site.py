@@ -14,6 +14,7 @@ from app.access.glimpse import Lookout
 from app.access.judge import Judge
 from app.access.keys import revoke_expired
 from app.access.opening import Locks
+from app.access.presence import Watch
 from app.access.retention import forget_old_events
 from app.access.visits import Visits
 from app.api.limits import Lane, RateLimit
@@ -21,6 +22,7 @@ from app.background import Chore
 from app.gallery.gallery import Gallery
 from app.gallery.people import scrub
 from app.gallery.trainer import train_next
+from app.outbox.sender import Sender
 from app.settings import Settings
 from app.store.database import unavailable
 
@@ -49,6 +51,7 @@ class Site:
             "enrol": Lane("enrol", settings.threads, settings.queue),
             "research": Lane("research", 1, settings.queue),
             "records": Lane("records", 6, 4 * settings.queue),
+            "receivers": Lane("receivers", 2, 8),  # for calls that wait on one
         }
         rate = settings.kiosk_rate
         self.kiosk_rate = RateLimit(
@@ -56,8 +59,11 @@ class Site:
         )
         self.failure_rate = RateLimit(0.5, 20, "Too many wrong keys from this address. Check the key.")
         self.trainer = Chore("trainer", partial(train_next, gallery), 0.5, TRAINER_NICENESS)
+        self.sender = Sender(self.database)
         self._chores = [
             self.trainer,
+            self.sender,
+            Chore("presence", Watch(self.database).look, 5),
             Chore("erasure", self._finish_erasures, 0.5),
             Chore("attempts", self._sweep_doors, 1),
             Chore("keys", partial(revoke_expired, self.database), 5),

@@ -12,7 +12,7 @@ from app.store import doors, keys, tables
 from app.store.audit import Actor
 
 # A pairing code may have been used since, and the rest describes a moment long past.
-_PASSING = ("pairing_digest", "pairing_expires_at", "last_heartbeat", "denials", "denied_at")
+_PASSING = ("pairing_digest", "pairing_expires_at", "last_heartbeat", "online", "denials", "denied_at")
 
 
 @dataclass(frozen=True)

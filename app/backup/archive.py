@@ -28,6 +28,7 @@ BATCHES = {
     tables.tombstones: 500,
     tables.doors: 500,
     tables.keys: 500,
+    tables.receivers: 500,
     tables.shards: 500,
     tables.subjects: 500,
     tables.photos: 100,

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from app.backup.access import Access, restore_access
 from app.backup.archive import Archive, Manifest
 from app.backup.people import People, restore_people
+from app.backup.receivers import restore_receivers
 from app.gallery.templates import had_network
 from app.problems import Problem
 from app.store import audit, clock, revisions, tables
@@ -23,6 +24,7 @@ _SAME_EVENT = ("at", "action", "request_id", "subject_id", "door_id")
 class Restored:
     people: People
     access: Access
+    receivers: list[str]  # the names of those that the site did not have
     needs_restart: bool  # the site's servers describe faces differently from the archive's
 
 
@@ -34,12 +36,13 @@ def restore(database: Database, archive: Archive) -> Restored:
         revision = _take_over(connection, before, manifest)
         erased = _merge_tombstones(connection, archive)
         access = restore_access(connection, archive)
+        receivers = restore_receivers(connection, archive, erased)
         people = restore_people(connection, archive, erased, revision)
         _merge_events(connection, archive, access.aliases)
         if not access.same_site:  # or this machine's clock alone would say how old the events are
             clock.recall(connection, manifest.taken_at)
         audit.note(connection, Actor(), "restore", reason=f"taken {manifest.taken_at:%Y-%m-%dT%H:%M:%SZ}")
-    return Restored(people, access, needs_restart=before.fingerprint != manifest.fingerprint)
+    return Restored(people, access, receivers, needs_restart=before.fingerprint != manifest.fingerprint)
 
 
 def _take_over(connection: Connection, head: Record, manifest: Manifest) -> int:
@@ -61,7 +64,7 @@ def _take_over(connection: Connection, head: Record, manifest: Manifest) -> int:
 
 
 def _merge_tombstones(connection: Connection, archive: Archive) -> set[UUID]:
-    """The people and photos that this site has erased."""
+    """The people, photos and receivers that this site has erased."""
     erased = set(connection.scalars(select(tables.tombstones.c.id)))
     for batch in archive.batches(tables.tombstones):
         if missing := [row for row in batch if row["id"] not in erased]:

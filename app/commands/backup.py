@@ -2,14 +2,16 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import IO
 
 import click
 
-from app.backup import write_archive
+from app.backup import rotation, write_archive
 from app.backup.encryption import MAGIC
 from app.backup.passphrase import passphrase_option, read_passphrase
 from app.logs import configure_logs
@@ -22,20 +24,55 @@ from kiosk.errors import BadInput
 from kiosk.files import private_file
 from kiosk.terminal import count, note
 
+PAUSE = timedelta(minutes=1)  # after each scheduled backup, and so before a failed one is tried again
+
 
 @click.command("backup")
-@click.argument("archive", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.argument("archive", type=click.Path(allow_dash=True, path_type=Path))
 @passphrase_option
-def command(archive: Path, passphrase_file: Path | None) -> None:
+@click.option("--keep", type=click.IntRange(1), metavar="N", help="Delete all but the folder's N newest.")
+@click.option("--every", "hours", type=click.IntRange(1, 24 * 31), metavar="HOURS", help="Stay, and repeat.")
+def command(archive: Path, passphrase_file: Path | None, keep: int | None, hours: int | None) -> None:
     """Write the whole site to ARCHIVE, encrypted; - is standard output.
 
-    Run it with the server's settings. The server may be running.
+    If ARCHIVE is a folder, it gets a new file. Use the server's settings. The server may be running.
     """
     settings = Settings.load()
     configure_logs(settings.log_level)
+    if (keep or hours) and not archive.is_dir():
+        raise BadInput(f"--keep and --every need a folder, and {archive} is none. Make it first.")
+    passphrase = read_passphrase(passphrase_file, is_new=True)
+    if hours:
+        _repeat(settings, archive, passphrase, keep, timedelta(hours=hours))
+    elif archive.is_dir():
+        _add_to_folder(settings, archive, passphrase, keep)
+    else:
+        _save(settings, archive, passphrase)
+
+
+def _repeat(settings: Settings, folder: Path, passphrase: str, keep: int | None, every: timedelta) -> None:
+    while True:
+        time.sleep(rotation.time_until_due(folder, every).total_seconds())
+        try:
+            _add_to_folder(settings, folder, passphrase, keep)
+        except (Problem, OSError) as error:
+            note(f"The backup failed, and will be tried again: {error}")
+        time.sleep(PAUSE.total_seconds())
+
+
+def _add_to_folder(settings: Settings, folder: Path, passphrase: str, keep: int | None) -> None:
+    """An old archive goes only once the new one is whole."""
+    path = rotation.next_path(folder, settings.time_zone)
+    _save(settings, path, passphrase)
+    note(f"Wrote {path}")
+    for old in rotation.delete_all_but(folder, keep) if keep else ():
+        note(f"Deleted {old}")
+
+
+def _save(settings: Settings, archive: Path, passphrase: str) -> None:
     with open_site(settings.database, settings.cipher) as database:
         with _destination(archive) as file:
-            saved = write_archive(database, file, read_passphrase(passphrase_file, is_new=True))
+            saved = write_archive(database, file, passphrase)
         manifest = saved.manifest
         note(f"Saved {count(manifest.subjects, 'person', 'people')} with {count(manifest.images, 'photo')}.")
         for label in saved.damaged_faces:

@@ -68,6 +68,8 @@ def _report(restored: Restored, taken_at: str | None) -> None:
     for owner, everything in (("", people.kept), ("the door ", access.kept)):
         for kept in everything:
             say(f"Kept for {owner}{kept.name}: {'; '.join(starmap(_setting, kept.values.items()))}")
+    if restored.receivers:
+        say(f"Receivers that are now sent this site's events: {', '.join(restored.receivers)}")
     if not access.same_site:
         say(
             f"Erasures, revocations and limits on access made after {taken_at} can't be known, because this "

@@ -36,6 +36,7 @@ def command(host: str, encryption_key: bool) -> None:
         f"RDLRR_HOST={host}",
         f"RDLRR_ADMIN_KEY=rdlrr_{secrets.token_urlsafe(32)}",
         f"RDLRR_ENCRYPTION_KEY={new_key()}",
+        f"RDLRR_BACKUP_PASSPHRASE={secrets.token_hex(24)}",
         f"POSTGRES_PASSWORD={secrets.token_hex(24)}",
     )
     try:

@@ -2,23 +2,44 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple, Self
 from uuid import UUID
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, tuple_, update
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    func,
+    insert,
+    literal,
+    select,
+    tuple_,
+    update,
+)
 
 from app.problems import Problem
-from app.store import clock
-from app.store.tables import Record, audit, doors, keys, subjects
+from app.store import clock, outbox
+from app.store.columns import Moment
+from app.store.tables import Record, audit, doors, keys, now, receivers, subjects
 
-_INSERT = insert(audit).inline()
+COMMON = 20_000  # events; counting further would take longer than it can save
+
+_WRITTEN = audit.c["id", "action", "outcome", "door_id", "key_id"]
+_INSERT = insert(audit).returning(*_WRITTEN)
 _ACTIVE_KEY = select(keys.c.id).where(keys.c.id == bindparam("actor"), keys.c.revoked_at.is_(None))
-_INSERT_BY_ACTIVE_KEY = insert(audit).values(key_id=_ACTIVE_KEY.scalar_subquery()).returning(audit.c.key_id)
+_INSERT_BY_ACTIVE_KEY = insert(audit).values(key_id=_ACTIVE_KEY.scalar_subquery()).returning(*_WRITTEN)
 _TARGET_KEY, _REMOVAL = keys.alias(), audit.alias()
 _NAME_AT_REMOVAL = (
     select(_REMOVAL.c.changes[("name", "old")].as_string())
     .where(_REMOVAL.c.door_id == audit.c.door_id, _REMOVAL.c.action == "remove_door")
     .order_by(_REMOVAL.c.at.desc(), _REMOVAL.c.id.desc())
+    .limit(1)
+)
+_RECEIVER_NAME_AT_REMOVAL = (
+    select(_REMOVAL.c.changes[("name", "old")].as_string())
+    .where(_REMOVAL.c.target_id == audit.c.target_id, _REMOVAL.c.action == "remove_receiver")
     .limit(1)
 )
 _NAMED = (
@@ -28,10 +49,13 @@ _NAMED = (
         subjects.c.subject,
         subjects.c.display_name,
         func.coalesce(doors.c.name, _NAME_AT_REMOVAL.scalar_subquery()).label("door_name"),
-        _TARGET_KEY.c.name.label("target_name"),
+        func.coalesce(
+            _TARGET_KEY.c.name, receivers.c.name, _RECEIVER_NAME_AT_REMOVAL.scalar_subquery()
+        ).label("target_name"),
     )
     .outerjoin(keys, keys.c.id == audit.c.key_id)
     .outerjoin(_TARGET_KEY, _TARGET_KEY.c.id == audit.c.target_id)
+    .outerjoin(receivers, receivers.c.id == audit.c.target_id)
     .outerjoin(subjects, subjects.c.id == audit.c.subject_id)
     .outerjoin(doors, doors.c.id == audit.c.door_id)
     .order_by(audit.c.at.desc(), audit.c.id.desc())
@@ -46,18 +70,32 @@ class Actor:
     request_id: str | None = None
 
 
+class Place(NamedTuple):
+    """How far a reading of the log has come, and how the log stood when it began."""
+
+    at: datetime
+    id: int
+    present: datetime
+    last_id: int
+
+    @classmethod
+    def of(cls, event: Record) -> Self:
+        return cls(event.at, event.id, event.present, event.last_id)
+
+
 def record(connection: Connection, actor: Actor, action: str, **event: Any) -> None:
     """Write the event, or fail its transaction if the key was revoked since the request began."""
     values = {"action": action, "actor": actor.key_id, "request_id": actor.request_id, **event}
-    if connection.scalar(_INSERT_BY_ACTIVE_KEY, values) != actor.key_id:
+    written = connection.execute(_INSERT_BY_ACTIVE_KEY, values).one()
+    if written.key_id != actor.key_id:
         raise Problem(401, "invalid_key", "This key has been revoked. Ask an admin for a new one.")
+    outbox.add(connection, written)
 
 
 def note(connection: Connection, actor: Actor, action: str, **event: Any) -> None:
     """Write an event that stands whatever has become of the key."""
-    connection.execute(
-        _INSERT, {"action": action, "key_id": actor.key_id, "request_id": actor.request_id, **event}
-    )
+    values = {"action": action, "key_id": actor.key_id, "request_id": actor.request_id, **event}
+    outbox.add(connection, connection.execute(_INSERT, values).one())
 
 
 def complete_grant(
@@ -76,22 +114,62 @@ def complete_grant(
 def page(
     connection: Connection,
     limit: int,
-    after: tuple[datetime, int] | None,
+    after: Place | None,
     since: datetime | None,
     until: datetime | None,
     **equal: str | UUID | None,
 ) -> list[Record]:
-    query = _NAMED.where(*(audit.c[name] == value for name, value in equal.items() if value is not None))
-    if after:
-        query = query.where(tuple_(audit.c.at, audit.c.id) < after)
+    """Newest first. What a wrong clock dated in the future comes last, or it would hide what happens now."""
+    present, last_id = (after.present, after.last_id) if after else _present(connection)
+    query = _NAMED.add_columns(
+        literal(present, Moment).label("present"), literal(last_id, BigInteger).label("last_id")
+    )
+    query = query.where(*_matching(connection, equal))
     if since:
         query = query.where(audit.c.at >= since)
     if until:
         query = query.where(audit.c.at < until)
-    return list(connection.execute(query.limit(limit)))
+    parts = [audit.c.at <= present, (audit.c.at > present) & (audit.c.id <= last_id)]
+    if after:
+        earlier = tuple_(audit.c.at, audit.c.id) < (after.at, after.id)
+        parts = [earlier, parts[1]] if after.at <= present else [parts[1] & earlier]
+    events: list[Record] = []
+    for part in parts:
+        if len(events) < limit:
+            events += connection.execute(query.where(part).limit(limit - len(events)))
+    return events
+
+
+def get(connection: Connection, event_id: int) -> Record:
+    return connection.execute(_NAMED.where(audit.c.id == event_id)).one()
+
+
+def last_time(connection: Connection, action: str) -> datetime | None:
+    latest = select(func.max(audit.c.at)).where(audit.c.action == action, audit.c.at <= now() + clock.SKEW)
+    moment: datetime | None = connection.scalar(latest)
+    return moment
 
 
 def forget_some(connection: Connection, age: timedelta) -> int:
     """Delete old events, few enough that other writers hardly wait."""
     old = select(audit.c.id).where(clock.older_than(connection, audit.c.at, age)).limit(500)
     return connection.execute(delete(audit).where(audit.c.id.in_(old))).rowcount
+
+
+def _present(connection: Connection) -> tuple[datetime, int]:
+    last_id = connection.scalar(select(func.max(audit.c.id))) or 0
+    return now() + clock.SKEW, last_id
+
+
+def _matching(connection: Connection, equal: dict[str, Any]) -> list[ColumnElement[bool]]:
+    """SQLite keeps no statistics, so it is told which condition is the rarest, and uses that one's index."""
+    conditions = [audit.c[name] == value for name, value in equal.items() if value is not None]
+    if len(conditions) < 2 or connection.dialect.name != "sqlite":
+        return conditions
+
+    def events_that_meet(condition: ColumnElement[bool]) -> int:
+        some = select(audit.c.id).where(condition).limit(COMMON).subquery()
+        return connection.execute(select(func.count()).select_from(some)).scalar_one()
+
+    rarest, *others = sorted(conditions, key=events_that_meet)
+    return [rarest, *map(func.likely, others)]

@@ -23,6 +23,13 @@ def of_door(before: Record | None, fields: Mapping[str, Any]) -> Changes:
     return _between(before, fields, lambda name, value: value["kind"] if name == "lock" and value else value)
 
 
+def of_receiver(before: Record | None, fields: Mapping[str, Any]) -> Changes:
+    """As of a lock, they keep only the kind of its target."""
+    return _between(
+        before, fields, lambda name, value: value["kind"] if name == "target" and value else value
+    )
+
+
 def of_key(before: Record | None, fields: Mapping[str, Any]) -> Changes:
     return _between(before, fields, lambda _, value: value)
 

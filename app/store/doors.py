@@ -30,6 +30,11 @@ def page(connection: Connection, limit: int, after: tuple[datetime, UUID] | None
     return list(connection.execute(query))
 
 
+def states(connection: Connection) -> list[Record]:
+    """Of every door, what monitoring needs."""
+    return list(connection.execute(select(*doors.c["id", "name", "last_heartbeat", "online"])))
+
+
 def change(connection: Connection, door_id: UUID, **values: Any) -> None:
     connection.execute(update(doors).where(doors.c.id == door_id).values(values))
 

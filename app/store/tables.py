@@ -18,6 +18,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     Uuid,
+    false,
 )
 
 from app.store.columns import Encrypted, EncryptedBytes, EncryptedJSON, Erasable, Moment
@@ -144,6 +145,7 @@ doors = Table(
     Column("challenge", Boolean, nullable=False, default=True),
     Column("badge", Boolean, nullable=False, default=False),
     Column("last_heartbeat", Moment),
+    Column("online", Boolean, nullable=False, default=False, server_default=false()),  # as last recorded
     Column("pairing_digest", Text, unique=True),
     Column("pairing_expires_at", Moment),
     Column("denials", Integer, nullable=False, default=0),  # in a row, the last of them at denied_at
@@ -210,6 +212,35 @@ audit = Table(
     Index(None, "key_id", "at", "id"),
     Index(None, "subject_id", "at", "id"),
     Index(None, "door_id", "at", "id"),
+    Index(None, "outcome", "at", "id"),
+    Index("ix_audit_action_outcome", "action", "outcome", "at", "id"),
+)
+
+receivers = Table(
+    "receivers",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("target", EncryptedJSON, nullable=False),  # the webhook or broker, with its secrets
+    Column("events", JSON, nullable=False),
+    Column("names", Boolean, nullable=False, default=False),
+    Column("created_at", Moment, nullable=False, default=now),
+    Column("turn", Uuid),  # while a replica is sending to it
+    Column("tried_at", Moment),
+    Column("failures", Integer, nullable=False, default=0),  # in a row
+    Column("error", Text),
+    Column("delivered_at", Moment),
+    Column("announced", JSON(none_as_null=True)),  # the doors, as a broker was last told of them
+    Column("announced_at", Moment),
+)
+
+# No foreign key to the receiver: removing one would then hold up a grant, or fail it.
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("receiver_id", Uuid, primary_key=True),
+    Column("event_id", ForeignKey(audit.c.id, ondelete="CASCADE"), primary_key=True, index=True),
+    Column("event_type", Text, nullable=False),
 )
 
 # The periods in which the clock ran without a jump, in the order in which the site lived through them.
@@ -226,6 +257,6 @@ tombstones = Table(
     "tombstones",
     metadata,
     Column("id", Uuid, primary_key=True),
-    Column("kind", Text, nullable=False),  # subject or photo
+    Column("kind", Text, nullable=False),  # subject, photo or receiver
     Column("at", Moment, nullable=False, default=now),
 )

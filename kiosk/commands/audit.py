@@ -22,6 +22,7 @@ from kiosk.terminal import as_text, local_time, note, say_json, say_table
 
 @click.command("audit")
 @click.option("--action", help="Only this action; 'attempt' is a decision at a door.")
+@click.option("--outcome", help="Only this outcome, such as granted, denied, or failed for a lock.")
 @click.option("--door", help="Only this door.")
 @click.option("--subject", help="Only this person.")
 @click.option("--key-name", help="Only what this key did.")
@@ -35,6 +36,7 @@ from kiosk.terminal import as_text, local_time, note, say_json, say_table
 @connection_options
 def command(
     action: str | None,
+    outcome: str | None,
     door: str | None,
     subject: str | None,
     key_name: str | None,
@@ -48,6 +50,7 @@ def command(
     client = connect()
     filters = AuditFilter(
         action=action,
+        outcome=outcome,
         door_id=door and find_door(client, door)["id"],
         subject_id=subject and find_subject(client, subject)["subject_id"],
         key_id=key_name and find_named(client.keys(), key_name, "key")["id"],

@@ -8,7 +8,7 @@ from uuid import UUID
 
 import click
 
-from kiosk.answers import Door, Key, Subject
+from kiosk.answers import Door, Key, Receiver, Subject
 from kiosk.client import Client
 from kiosk.errors import BadInput
 from kiosk.names import folded
@@ -20,7 +20,7 @@ EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
-Named = TypeVar("Named", Door, Key)
+Named = TypeVar("Named", Door, Key, Receiver)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask first.")

@@ -1,15 +1,12 @@
 """`rdlrr doors`"""
 
-import secrets
-import ssl
-import sys
-from base64 import b64encode
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
 from kiosk.answers import Door, DoorChanges
 from kiosk.commands.common import Decorated, ServerGroup, confirm, connect, find_door, json_option, yes_option
+from kiosk.commands.endpoints import new_webhook, show_signing_secret, sign_in
 from kiosk.errors import RdlrrError
 from kiosk.hours import format_hours, parse_hours
 from kiosk.names import several
@@ -67,7 +64,7 @@ def add(name: str, **options: Any) -> None:
     """Add a door."""
     changes = _changes(name=name, **options)
     _describe([connect().create_door(**changes)])
-    _show_webhook_secret(changes)
+    show_signing_secret(changes.get("lock"))
     note("Next: `rdlrr doors pair DOOR`, or `rdlrr keys create NAME --role kiosk --door DOOR`.")
 
 
@@ -81,7 +78,7 @@ def set_door(door: str, **options: Any) -> None:
         raise click.UsageError("Say what to change.")
     client = connect()
     _describe([client.update_door(find_door(client, door)["id"], **changes)])
-    _show_webhook_secret(changes)
+    show_signing_secret(changes.get("lock"))
 
 
 @command.command()
@@ -147,49 +144,20 @@ def _lock_change(
     body: str | None,
     webhook: str | None,
     no_lock: bool,
-    **sign_in: Any,
+    **credentials: Any,
 ) -> DoorChanges:
     if bool(relay) + bool(webhook) + no_lock > 1:
         raise click.UsageError("Choose one of --relay, --webhook and --no-lock.")
     if relay:
         lock = {"kind": "http", "url": relay, "method": method or ("POST" if body else "GET")}
-        return {"lock": lock | ({"body": body} if body else {}) | _sign_in(**sign_in)}
+        return {"lock": lock | ({"body": body} if body else {}) | sign_in("lock", **credentials)}
     if method or body:
         raise click.UsageError("--method and --body go with --relay.")
     if webhook:
-        secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
-        return {"lock": {"kind": "webhook", "url": webhook, "secret": secret} | _sign_in(**sign_in)}
-    if any(sign_in.values()):
+        return {"lock": new_webhook(webhook) | sign_in("lock", **credentials)}
+    if any(credentials.values()):
         raise click.UsageError("--user, --header and --certificate go with --relay or --webhook.")
     return {"lock": None} if no_lock else {}
-
-
-def _sign_in(user: str | None, headers: tuple[str, ...], certificate: BinaryIO | None) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    if user:
-        fields |= {"username": user, "password": _ask("The lock's password")}
-    if headers:
-        lines = (header.partition(":") for header in headers)
-        fields["headers"] = {name.strip(): value.strip() or _ask(name) for name, _, value in lines}
-    if certificate:
-        data = certificate.read()
-        is_der = data.startswith(b"\x30\x82")
-        fields["certificate"] = ssl.DER_cert_to_PEM_cert(data) if is_der else data.decode("ascii", "ignore")
-    return fields
-
-
-def _ask(secret: str) -> str:
-    """From the keyboard or a pipe, since `ps` and the shell's history would show an option."""
-    if sys.stdin.isatty():
-        return str(click.prompt(secret, hide_input=True, err=True))
-    if line := sys.stdin.readline().rstrip("\r\n"):
-        return line
-    raise click.UsageError(f"{secret} must be typed, or sent as a line of standard input.")
-
-
-def _show_webhook_secret(changes: DoorChanges) -> None:
-    if secret := (changes.get("lock") or {}).get("secret"):
-        say(f"The receiver checks signatures with this secret: {secret}")
 
 
 def _describe(doors: list[Door]) -> None:

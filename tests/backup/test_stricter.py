@@ -12,7 +12,9 @@ from tests.support.server import on_sqlite_only, refusal
 
 NO_BEARING = {
     tables.subjects: "id shard_id subject folded display_name folded_display_name images created_at",
-    tables.doors: "id name last_heartbeat pairing_digest pairing_expires_at denials denied_at created_at",
+    tables.doors: (
+        "id name last_heartbeat online pairing_digest pairing_expires_at denials denied_at created_at"
+    ),
 }
 LOCK = {"kind": "http", "url": "http://relay.example/open"}
 

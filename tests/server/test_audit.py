@@ -1,11 +1,14 @@
 import csv
 import io
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import count, permutations
+from uuid import uuid4
+from zoneinfo import ZoneInfo
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import insert, select
 
-from app.api.routes import audit as routes
+from app.api import export
 from app.recognition import ATTEMPT_FRAMES
 from app.store import audit, tables
 from app.store.audit import Actor
@@ -37,9 +40,65 @@ def test_events_are_paged_newest_first_and_filtered(server, admin, ada, people):
     assert (everything[0]["subject"], everything[0]["outcome"]) == ("ada", "match")
 
 
+def write(server, *events):
+    with server.site.database.write() as connection:
+        for event in events:
+            audit.note(connection, Actor(), **{"action": "attempt", **event})
+
+
+def test_days_and_exported_times_are_the_sites_own_and_reasons_are_readable(start):
+    server = start(time_zone=ZoneInfo("Asia/Tokyo"), audit_days=36500)
+    midnight, second = datetime(2024, 5, 1, 15, tzinfo=UTC), timedelta(seconds=1)
+    write(
+        server,
+        {"at": midnight - second, "outcome": "denied"},
+        {"at": midnight, "outcome": "denied", "reason": "expired"},
+        {"at": midnight + second, "outcome": "granted", "lock": "failed"},
+        {"at": midnight + timedelta(days=1), "outcome": "denied"},
+    )
+
+    def exported(**filters):
+        day = {"first_day": "2024-05-02", "last_day": "2024-05-02"}
+        rows = csv.DictReader(io.StringIO(server.admin.get("/audit.csv", params=day | filters).text))
+        return [(row["local_time"], row["explanation"]) for row in rows]
+
+    assert exported() == [
+        ("2024-05-02 00:00:01", "Granted, but the lock failed"),
+        ("2024-05-02 00:00:00", "Their access has expired"),
+    ]
+    assert exported(outcome="denied") == exported()[1:]
+
+
+@pytest.mark.parametrize("limit", [1, 3, 100])
+def test_events_dated_in_the_future_come_last(server, admin, limit):
+    write(server, *({"at": now() + timedelta(days=days), "score": days} for days in (-1, 400, 401, 0, -2)))
+    page = admin.get("/audit", params={"action": "attempt", "limit": limit}).json()
+    write(server, {"at": now() + timedelta(minutes=1), "score": 9})  # as one that happens during a long read
+    scores = [event["score"] for event in page["items"]]
+    while after := page["next"]:
+        page = admin.get("/audit", params={"action": "attempt", "limit": limit, "after": after}).json()
+        scores += [event["score"] for event in page["items"]]
+    assert scores == [0, -1, -2, 401, 400]
+
+
+@on_sqlite_only
+def test_several_filters_read_only_the_events_of_the_rarest(server, monkeypatch):
+    monkeypatch.setattr(audit, "COMMON", 10)
+    common = {"action": "attempt", "outcome": "granted", "door_id": uuid4(), "subject_id": uuid4()}
+    with server.site.database.write() as connection:
+        rare = {"action": "open_door", "outcome": "denied", "door_id": uuid4(), "subject_id": uuid4()}
+        connection.execute(insert(tables.audit), [*(common | {n: rare[n]} for n in rare), *[common] * 5000])
+        for name, other in permutations(common, 2):
+            steps = count()
+            connection.connection.set_progress_handler(lambda steps=steps: next(steps) and 0, 100)
+            found = audit.page(connection, 50, None, None, None, **{name: rare[name], other: common[other]})
+            connection.connection.set_progress_handler(None, 0)
+            assert (len(found), next(steps) < 20) == (1, True), (name, other)
+
+
 @on_sqlite_only
 def test_the_export_holds_every_event_and_no_formula(admin, people, monkeypatch):
-    monkeypatch.setattr(routes, "CSV_BATCH", 1)
+    monkeypatch.setattr(export, "BATCH", 1)
     admin.enroll("=1+1", people[0][:1], display_name='Zoë, "Z";@SUM(A1)')
     rows = list(csv.DictReader(io.StringIO(admin.get("/audit.csv").content.decode("utf-8-sig"))))
     assert [row["action"] for row in rows] == ["enroll", "create_key"]

@@ -18,6 +18,8 @@ VIEWER = {
         "metrics",
         "audit",
         "audit.csv",
+        "attendance",
+        "attendance.csv",
         "subjects",
         "subjects/{}",
         "doors",

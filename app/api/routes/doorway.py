@@ -7,7 +7,7 @@ from uuid import UUID
 from fastapi import Form, UploadFile
 from pydantic import BaseModel, Field
 
-from app.access import doors
+from app.access import presence
 from app.access.attempts import Outcome
 from app.access.doorway import REARM_SECONDS, LockAnswer, Screen
 from app.access.judge import door_of
@@ -37,7 +37,7 @@ class Doorway(BaseModel):
 @router.post("/heartbeat")
 @allow("kiosk")
 def heartbeat(call: Call) -> Me:
-    doors.heartbeat(call.site.database, door_of(call.caller))
+    presence.heartbeat(call.site.database, door_of(call.caller))
     return describe_caller(call)
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import false
 
 from app import metrics
 from app.api.guard import Call, allow, guarded_router
+from app.api.site_metrics import SiteMetrics
 from app.gallery.inspection import progress
 from app.problems import Problem
 from app.store import revisions
@@ -46,4 +47,5 @@ def show_metrics(call: Call) -> Response:
     metrics.GROUPS.labels("trained").set(model.groups_trained)
     metrics.GROUPS.labels("failed").set(model.groups_failed)
     metrics.GROUPS.labels("waiting").set(model.groups - model.groups_trained - model.groups_failed)
-    return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    text = generate_latest() + generate_latest(SiteMetrics(call.site.database))
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -5,6 +5,7 @@ import { button, empty, linkButton, page } from "./parts.js";
 import { isSignInLink, signIn } from "./session.js";
 import { markCurrent, shell } from "./shell.js";
 import { Status } from "./status.js";
+import { attendance } from "./views/attendance.js";
 import { doors } from "./views/doors.js";
 import { enrol } from "./views/enrol.js";
 import { events } from "./views/events.js";
@@ -13,6 +14,7 @@ import { keys } from "./views/keys.js";
 import { model } from "./views/model.js";
 import { people } from "./views/people.js";
 import { person } from "./views/person.js";
+import { receivers } from "./views/receivers.js";
 import { trial } from "./views/trial.js";
 
 const DESK = ["admin", "enroller"];
@@ -24,6 +26,8 @@ const ROUTES = [
   { path: "enrol", view: enrol, under: "people", roles: DESK },
   { path: "try", view: trial, label: "Try", symbol: "face", roles: DESK },
   { path: "events", view: events, label: "Events", symbol: "events", roles: READERS },
+  { path: "attendance", view: attendance, under: "events", roles: READERS },
+  { path: "receivers", view: receivers, under: "events", roles: ["admin"] },
   { path: "doors", view: doors, label: "Doors", symbol: "door", roles: ["admin"] },
   { path: "keys", view: keys, label: "Keys", symbol: "key", roles: READERS },
   { path: "model", view: model, label: "Model", symbol: "model", roles: [...DESK, "viewer"] },
@@ -42,9 +46,10 @@ async function run() {
     leaving.abort();
     const { signal } = (leaving = new AbortController());
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    const [, path = "", argument] = location.hash.match(/^#\/([\w-]*)(?:\/([\w-]+))?$/) ?? [];
+    const [, path = "", argument, search] = location.hash.match(/^#\/([\w-]*)(?:\/([\w-]+))?(\?.*)?$/) ?? [];
+    const query = new URLSearchParams(search);
     const route = routes.find((route) => route.path === path) ?? routes[0];
-    const view = await route.view({ ...session, argument, signal, reload: navigate }).catch((error) => failure(error, navigate));
+    const view = await route.view({ ...session, argument, query, signal, reload: navigate }).catch((error) => failure(error, navigate));
     if (signal.aborted) return;
     fill(main, view);
     markCurrent(route.under ?? route.path);

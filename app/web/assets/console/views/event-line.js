@@ -32,6 +32,12 @@ const LABELS = {
   update_door: ["Door changed"],
   remove_door: ["Door removed"],
   offer_pairing: ["Pairing offered"],
+  door_paused: ["Door paused", "warn"],
+  door_offline: ["Door offline", "bad"],
+  door_online: ["Door online"],
+  create_receiver: ["Receiver added"],
+  update_receiver: ["Receiver changed"],
+  remove_receiver: ["Receiver removed"],
   create_key: ["Key made"],
   revoke_key: ["Key revoked"],
   damaged_image: ["Photo damaged: add a new one", "warn"],
@@ -46,12 +52,13 @@ const DECISIONS = ["attempt", "identify", "verify"];
 const FIELDS = { subject: "ID", display_name: "name", starts_at: "start", expires_at: "expiry" };
 const HIDDEN = "(hidden)";
 
-export function eventLine(event, { linksPeople = true } = {}) {
+export function eventLine(event, { linksPeople = true, isAhead = false } = {}) {
   const label = GRANTS[`${event.action} ${event.lock}`] ?? LABELS[`${event.action} ${event.outcome}`] ?? LABELS[event.action] ?? [event.action];
   const person = personIn(event, linksPeople);
   const door = event.door_id && (event.door_name ?? "A removed door");
   const concerned = person ?? event.target_name ?? door;
   const details = [
+    isAhead && "Dated in the future by a wrong clock",
     explanation(event),
     concerned !== door && door,
     event.score !== null && `score ${event.score.toFixed(1)}`,

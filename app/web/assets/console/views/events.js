@@ -2,14 +2,15 @@
 
 import { download, fill, h } from "../dom.js";
 import { select } from "../forms.js";
-import { button, empty, page, tag } from "../parts.js";
-import { complain, poll } from "../tasks.js";
-import { nameOf } from "../words.js";
+import { button, empty, linkButton, page, tag } from "../parts.js";
+import { poll } from "../tasks.js";
 import { eventLine } from "./event-line.js";
+import { dayInput, doorSelect, filterBar, personInput } from "./filters.js";
 
 const PAGE = 50;
 const MAX_LIVE = 1000; // lines that a page left open may gather
 const REFRESH_MS = 1500;
+const AHEAD_SECONDS = 60;
 const KINDS = {
   "": "All events",
   attempt: "Door attempts",
@@ -19,17 +20,22 @@ const KINDS = {
   enroll: "Enrolments",
   erase_subject: "Erasures",
 };
+const OUTCOMES = { "": "Any outcome", granted: "Granted", denied: "Denied", failed: "Lock failed", match: "Identified", unknown: "No match" };
 
-export async function events({ api, status, isAdmin, argument, signal }) {
-  const [doors, person] = await Promise.all([api.all("doors"), argument && api.get(`subjects/${argument}`)]);
-  const onchange = () => restart().catch(complain);
-  const kind = select(KINDS, { "aria-label": "Kind of event", onchange });
-  const door = select({ "": "All doors", ...Object.fromEntries(doors.map(({ id, name }) => [id, name])) }, { "aria-label": "Door", onchange });
+export async function events({ api, status, isAdmin, argument, query, signal }) {
+  const [door, person] = await Promise.all([doorSelect(api), personInput(api, argument ?? query.get("subject_id"))]);
+  const filters = filterBar("events", query, {
+    subject_id: ["Person", person],
+    action: ["Kind of event", select(KINDS)],
+    outcome: ["Outcome", select(OUTCOMES)],
+    door_id: ["Door", door],
+    first_day: ["From", dayInput()],
+    last_day: ["To", dayInput()],
+  }, restart);
   const list = h("ul", { class: "lines" });
-  const nothing = empty("events", "No events yet", "They appear here as they happen.");
+  const nothing = empty("events", "No events yet", "Those that fit the filters appear here as they happen.");
   const more = button("Show older", older, { class: "more" });
   const live = h("span");
-  const filter = () => ({ action: kind.value, door_id: door.value, subject_id: argument });
   let feed; // replaced whenever the list starts afresh, which outdates the requests under way
 
   function linesFor(events) {
@@ -40,7 +46,7 @@ export async function events({ api, status, isAdmin, argument, signal }) {
   }
 
   function draw(event) {
-    const line = eventLine(event, { linksPeople: isAdmin });
+    const line = eventLine(event, { linksPeople: isAdmin, isAhead: api.secondsSince(event.at) < -AHEAD_SECONDS });
     feed.shown.set(event.id, { line, lock: event.lock });
     return line;
   }
@@ -55,7 +61,7 @@ export async function events({ api, status, isAdmin, argument, signal }) {
 
   async function ask(after) {
     const asked = feed;
-    const found = await api.get("audit", { ...filter(), limit: PAGE, after });
+    const found = await api.get("audit", { ...filters.read(), limit: PAGE, after });
     return asked === feed ? found : null;
   }
 
@@ -93,13 +99,18 @@ export async function events({ api, status, isAdmin, argument, signal }) {
   await restart();
   poll(REFRESH_MS, signal, newer);
   status.watch(() => fill(live, status.problem ? tag("Paused", "warn") : tag("Live", "good")), signal);
-  const save = async () => download(await api.file("audit.csv", filter()), "audit.csv");
+  const save = async () => download(await api.file("audit.csv", filters.read()), "audit.csv");
   return page(
     {
       title: "Events",
-      lead: person ? `Only those of ${nameOf(person)}.` : "Every decision and change. A kiosk is never told why somebody was denied.",
-      back: person && { href: `#/person/${argument}`, label: "Back" },
-      actions: button("Export CSV", save, { symbol: "download" }),
+      lead: "Every decision and change. A kiosk is never told why somebody was denied.",
+      back: argument && { href: `#/person/${argument}`, label: "Back" },
+      actions: [
+        live,
+        linkButton("First in, last seen", "#/attendance"),
+        isAdmin && linkButton("Receivers", "#/receivers"),
+        button("Export CSV", save, { symbol: "download" }),
+      ],
     },
-    h("section", { class: "card flush" }, h("header", { class: "filters" }, kind, door, live), list, nothing, more));
+    h("section", { class: "card flush" }, filters.element, list, nothing, more));
 }

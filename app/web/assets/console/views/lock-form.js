@@ -14,7 +14,7 @@ export function lockEditor(lock) {
   const body = input({ maxLength: 2000, value: lock?.body });
   const secret = input({ required: true, class: "secret", value: lock?.secret ?? newSecret() });
   const renew = row(button("Make a new secret", () => (secret.value = newSecret())));
-  const signIn = signInEditor(lock);
+  const signIn = signInEditor(lock, { user: "On a Shelly it is admin.", headers: "For Home Assistant, write Authorization: Bearer, a space, and its token." });
   const element = h("div", { class: "stack" },
     field("Lock", kind),
     field("Address", url, "A call may arrive twice, so use one that opens for a set time, not one that toggles."),
@@ -42,19 +42,20 @@ export function lockEditor(lock) {
   return { element, read };
 }
 
-function signInEditor(lock) {
+/** For a lock, or for a receiver's webhook. */
+export function signInEditor(saved, hints = {}) {
   const lines = (properties) => h("textarea", { rows: 2, class: "secret", spellcheck: false, autocomplete: "off", ...properties });
-  const username = input({ value: lock?.username });
-  const password = input({ type: "password", autocomplete: "new-password", value: lock?.password });
-  const headers = lines({ value: Object.entries(lock?.headers ?? {}).map((header) => header.join(": ")).join("\n") });
-  const certificate = lines({ value: lock?.certificate, placeholder: "-----BEGIN CERTIFICATE-----" });
-  const element = h("details", { open: Boolean(lock?.username || lock?.headers || lock?.certificate) },
+  const username = input({ value: saved?.username });
+  const password = input({ type: "password", autocomplete: "new-password", value: saved?.password });
+  const headers = lines({ value: Object.entries(saved?.headers ?? {}).map((header) => header.join(": ")).join("\n") });
+  const certificate = lines({ value: saved?.certificate, placeholder: "-----BEGIN CERTIFICATE-----" });
+  const element = h("details", { open: Boolean(saved?.username || saved?.headers || saved?.certificate) },
     h("summary", {}, "Password, token or certificate"),
     h("div", { class: "stack" },
-      field("User", username, "On a Shelly it is admin."),
+      field("User", username, hints.user),
       field("Password", password),
-      field("Headers", headers, "One on each line. For Home Assistant, write Authorization: Bearer, a space, and its token."),
-      field("Certificate", certificate, "For an https:// lock with a certificate of its own. No other is then accepted.")));
+      field("Headers", headers, `One on each line. ${hints.headers ?? ""}`),
+      field("Certificate", certificate, "For an https:// address with a certificate of its own. No other is then accepted.")));
   const read = () => ({
     username: username.value.trim() || null,
     password: password.value || null,
@@ -69,6 +70,6 @@ function readHeader(line) {
   return [name.trim(), value.join(":").trim()];
 }
 
-function newSecret() {
+export function newSecret() {
   return `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(SECRET_BYTES))))}`;
 }

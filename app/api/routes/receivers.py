@@ -1,0 +1,104 @@
+"""The webhooks and MQTT brokers that are told what happens at doors."""
+
+from datetime import datetime
+from typing import Annotated, get_args
+from uuid import UUID
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from app.api.fields import Body, Name, View
+from app.api.guard import Call, allow, guarded_router
+from app.api.paging import Page
+from app.outbox import receivers
+from app.outbox.receivers import Target
+from app.store import receivers as stored
+from app.store.outbox import EventType
+from app.store.tables import Record
+
+EVENT_TYPES: list[EventType] = list(get_args(EventType))
+
+EventTypes = Annotated[
+    list[EventType],
+    Field(min_length=1),
+    AfterValidator(lambda given: [name for name in EVENT_TYPES if name in given]),
+]
+
+router = guarded_router("receivers")
+
+
+class _Wishes(Body):
+    events: EventTypes = EVENT_TYPES
+    names: bool = Field(False, description="Send people's labels and display names, and not only their ids")
+
+
+class NewReceiver(_Wishes):
+    name: Name
+    target: Target
+
+
+class ReceiverChanges(_Wishes):
+    """What is left out stays as it is."""
+
+    name: Name = ""
+    target: Target | None = None
+
+
+class Receiver(View):
+    id: UUID
+    name: str
+    target: Target | None = Field(description="Null if what was stored is damaged")
+    events: list[EventType]
+    names: bool
+    waiting: int = Field(description="Messages that it has not taken yet")
+    delivered_at: datetime | None = Field(description="When it last took one")
+    error: str | None = Field(description="Why the last try failed, if it did")
+
+
+class Delivery(BaseModel):
+    delivered: bool
+    detail: str | None
+
+
+@router.post("/receivers", status_code=201)
+@allow("admin")
+def create_receiver(call: Call, new: NewReceiver) -> Receiver:
+    """It is sent what happens from now on."""
+    return _shown(receivers.create(call.site.database, call.caller, new.model_dump()))
+
+
+@router.get("/receivers")
+@allow("admin")
+def list_receivers(call: Call) -> Page[Receiver]:
+    """Oldest first, and all on one page."""
+    with call.site.database.connect() as connection:
+        return Page(items=list(map(_shown, stored.counted(connection))), next=None)
+
+
+@router.patch("/receivers/{receiver_id}")
+@allow("admin", lane="receivers")
+def update_receiver(call: Call, receiver_id: UUID, changes: ReceiverChanges) -> Receiver:
+    """Messages that wait are tried again at once. Those of a type that it no longer wants are dropped."""
+    given = changes.model_fields_set if changes.target else changes.model_fields_set - {"target"}
+    fields = changes.model_dump(include=given)
+    return _shown(receivers.update(call.site.database, call.caller, receiver_id, fields))
+
+
+@router.delete("/receivers/{receiver_id}", status_code=204)
+@allow("admin", lane="receivers")
+def remove_receiver(call: Call, receiver_id: UUID) -> None:
+    """Messages that wait for it are dropped."""
+    receivers.remove(call.site.database, call.caller, receiver_id)
+
+
+@router.post("/receivers/{receiver_id}/test")
+@allow("admin", lane="receivers")
+def test_receiver(call: Call, receiver_id: UUID) -> Delivery:
+    """Send it one message of the type `test`, now."""
+    failure = receivers.send_test(call.site.database, receiver_id)
+    return Delivery(delivered=failure is None, detail=failure)
+
+
+def _shown(receiver: Record) -> Receiver:
+    shown = Receiver.model_validate(receiver)
+    shown.target = shown.target and shown.target.hidden()
+    return shown

@@ -1,0 +1,1 @@
+"""Sending what happens at doors to webhooks and MQTT brokers."""
