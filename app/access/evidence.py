@@ -173,10 +173,16 @@ class Evidence(BaseModel):
     def _await_uncovering(self, glimpse: Glimpse, at: float, deadline: float) -> None:
         if at > deadline or self.has_left(at, 2 * GONE_SECONDS):  # hands may hide the face meanwhile
             self._end("covered")
-        elif glimpse.is_facing and self._is_still_there(glimpse, ANOTHER_PERSON):
-            if not glimpse.is_covered(self.claimed) or glimpse.occlusion < LESS_COVERED * self.occlusion:
-                self.uncover_by = None
-                self._look(glimpse, at)
+        elif (
+            glimpse.is_facing
+            and self._is_still_there(glimpse, ANOTHER_PERSON)
+            and self._has_uncovered(glimpse)
+        ):
+            self.uncover_by = None
+            self._look(glimpse, at)
+
+    def _has_uncovered(self, glimpse: Glimpse) -> bool:
+        return not glimpse.is_covered(self.claimed) or glimpse.occlusion < LESS_COVERED * self.occlusion
 
     def _follow_turns(self, glimpse: Glimpse, at: float, challenge: Challenge) -> None:
         if glimpse.place == "away":
