@@ -40,7 +40,7 @@ def _by_rdlrr(faces: Faces, recogniser: Recogniser) -> Result:
 
 
 _NO_TRAINING = "shard.rdlrr.train", _untrained
-_NO_REGISTRATION = "comparison.register", lambda probe, _: probe
+_NO_REGISTRATION = "probe.Probe.registered_to", lambda probe, _: probe
 
 PHOTOS = ("caltech-sunglasses-probes", "caltech-scarf-probes", "mfr2", "orl", "rmfrd")
 ON_PHOTOS: dict[str, Variant] = {

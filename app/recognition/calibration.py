@@ -22,7 +22,7 @@ ASSUMED_LEVEL, ASSUMED_PEOPLE = 1.5, 10
 
 STRANGERS_WZ = 0.25  # what a stranger reaches by sharing a camera. Only the excess counts beside the network
 WZ_WEIGHT = 5.0
-WZ_DEVIATION = 0.135  # with no network
+WZ_DEVIATION = 0.118  # with no network
 
 LEAD_DEVIATION, LEAD_PEOPLE = 0.1, 2  # how wrong people's Wz scatters, until there are enough of them to see
 LEAD_HEAVINESS = 1.42  # how much further strangers' leads reach than a standard normal variable
@@ -49,15 +49,20 @@ def level(scores: Floats) -> float:
     ranks = np.arange(1, min(NEIGHBOURS, others) + 1)
     by_chance = -ndtri((ranks - 3 / 8) / (others + 1 / 4))  # Blom's expected order statistics
     excess = np.sum(-np.partition(-scores, ranks)[ranks] - by_chance) / max(len(ranks), 1) if others else 0
-    return max(float(others * excess + ASSUMED_PEOPLE * ASSUMED_LEVEL) / (others + ASSUMED_PEOPLE), 0)
+    return max(_with_assumption(float(excess), others), 0)
+
+
+def _with_assumption(measured: float, others: int) -> float:
+    return (others * measured + ASSUMED_PEOPLE * ASSUMED_LEVEL) / (others + ASSUMED_PEOPLE)
 
 
 def beside_the_network(Wz: Floats) -> Floats:
     return np.asarray(WZ_WEIGHT * np.maximum(Wz - STRANGERS_WZ, 0))
 
 
-def without_the_network(Wz: Floats) -> Floats:
-    return Wz / WZ_DEVIATION
+def without_the_network(Wz: Floats, people: int) -> Floats:
+    """Other people's atoms take what a camera adds to every face. With few, one person gets it."""
+    return Wz / WZ_DEVIATION - _with_assumption(0, people - 1)
 
 
 def leads(raw: Floats) -> Floats:

@@ -19,6 +19,7 @@ _NAMED = 3
 _UNMISTAKABLE = 1.5  # above the threshold
 # Photos that agree well come from one camera, through which strangers look alike too. So they raise the bar.
 _BELOW_USUAL, _LOWEST_BAR, _HIGHEST_BAR = 4.0, 2.3, 3.8
+_PAIR_DEVIATION = 0.07  # of the cosine of two people, once what all faces share is taken out
 _CROP_BAR, _CROP_PEOPLE = 0.3, 5
 
 
@@ -79,7 +80,7 @@ def _margins(templates: Sequence[Arrays]) -> Floats:
     else:  # casual photos of one person are then as unlike as two people's
         nobody, shown = flat(prior().nobody), flat(np.stack([probe.shown for probe in probes]))
         own = unit(shown - shown @ nobody.T @ nobody)
-        scores, lowest = 2 * calibration.without_the_network(own @ own.T), -np.inf
+        scores, lowest = own @ own.T / _PAIR_DEVIATION, -np.inf
     usual = np.median(np.where(np.eye(len(scores)), -np.inf, scores).max(axis=1))
     bars = np.where(covers == Cover.NONE, np.clip(usual - _BELOW_USUAL, lowest, _HIGHEST_BAR), lowest)
     return np.asarray(scores - bars, np.float32).clip(max=_BELOW_USUAL)

@@ -10,11 +10,11 @@ from scipy.special import expit
 from app.recognition import calibration
 from app.recognition.cover import visible
 from app.recognition.decomposition import Decomposer, Decomposition
+from app.recognition.features import CELLS
 from app.recognition.index import Index, best_first
 from app.recognition.pictures import Pictures
 from app.recognition.prior import prior
 from app.recognition.probe import Probe
-from app.recognition.registration import register
 from app.recognition.shortlist import Shortlist
 from solver.arrays import Floats, flat
 from solver.orientation import agreement, weighted
@@ -31,18 +31,23 @@ class Comparison:
     claimed: UUID | None = None
 
     @cached_property
+    def registered(self) -> Probe:
+        if self.probe.chip is None:  # a crop is registered already
+            return self.probe
+        return self.probe.registered_to(self.index.people[self._first_cosines.argmax()].faces[:_DRAWN_FROM])
+
+    @property
+    def judged(self) -> Probe:
+        """The network needs no registration to know a bare face."""
+        return self.probe if self.probe.seems_bare and self.probe.embedding is not None else self.registered
+
+    @cached_property
     def cosines(self) -> Floats:
-        return self.index.cosines(self.probe)
+        return self._first_cosines if self.judged is self.probe else self.index.cosines(self.judged)
 
     @cached_property
     def shortlist(self) -> Shortlist:
         return self.index.shortlist(self.probe, self.cosines, self.claimed)
-
-    @cached_property
-    def registered(self) -> Probe:
-        if self.probe.odds is None:  # a crop is registered already
-            return self.probe
-        return register(self.probe, self.index.people[self.cosines.argmax()].faces[:_DRAWN_FROM])
 
     @cached_property
     def decomposition(self) -> Decomposition:
@@ -57,10 +62,10 @@ class Comparison:
         if self.probe.odds is None:
             return self.for_everybody(self._crop_scores())
         if self.probe.embedding is None:
-            return self.for_everybody(calibration.without_the_network(self.decomposition.Wz))
-        scores = calibration.standardised(self.cosines, self.probe.cover)
+            return self.for_everybody(calibration.without_the_network(self.decomposition.Wz, len(self.index.people)))
+        scores = calibration.standardised(self.cosines, self.judged.cover)
         scores -= calibration.level(scores)
-        if self.probe.covers:  # on a bare face Wz would add nothing but the likeness of the camera
+        if self.judged.covers:  # on a bare face Wz would add nothing but the likeness of the camera
             scores[self.shortlist.places] += calibration.beside_the_network(self.decomposition.Wz)
         return scores
 
@@ -73,6 +78,8 @@ class Comparison:
     @cached_property
     def hidden(self) -> Floats:
         """From 0 where the face shows to 1 where something covers it."""
+        if self.probe.seems_bare:
+            return np.zeros(CELLS, np.float32)
         probe = self.registered
         odds = self.decomposition.odds(probe.x) + (0 if probe.odds is None else probe.odds)
         return find_hidden(probe.grey, self._nearest_atoms[0], odds)
@@ -81,6 +88,10 @@ class Comparison:
         faces, z = self._nearest_atoms
         grey = self.registered.grey
         return Pictures.of(grey, redraw(grey, faces, self.hidden, z.clip(0) + np.float32(0.01)), self.hidden)
+
+    @cached_property
+    def _first_cosines(self) -> Floats:
+        return self.index.cosines(self.probe)
 
     @cached_property
     def _nearest_atoms(self) -> tuple[Floats, Floats]:

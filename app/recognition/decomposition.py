@@ -13,7 +13,7 @@ from solver.ridge import ridge_inverse
 
 _RIDGE = 0.3
 _ITERATIONS = 3  # more change no ranking
-_AGREES, _WEIGHT_OF_E = 0.35, 3.0  # a cosine of x and Dz that says nothing, and the log odds for each unit
+_AGREES, _WEIGHT_OF_E = 0.45, 3.0  # a cosine of x and Dz that says nothing, and the log odds for each unit
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,11 @@ class Decomposition:
     Dz: Floats
 
     def odds(self, x: Floats) -> Floats:
-        """For each cell, the log odds that it is hidden, as far as the error x - Dz tells."""
-        return _WEIGHT_OF_E * (_AGREES - agreement(x, self.Dz))
+        """For each cell, the log odds that it is hidden, as far as the error x - Dz tells.
+
+        A small error clears no cell, since the atoms may wear the same cover.
+        """
+        return _WEIGHT_OF_E * (_AGREES - agreement(x, self.Dz)).clip(0)
 
 
 class Decomposer:

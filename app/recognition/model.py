@@ -42,7 +42,7 @@ class Model:
         comparison = Comparison(probe, self._index, claimed)
         scores = comparison.scores if method == "fused" else _alone(method, comparison)
         occlusion = float(comparison.hidden.mean())
-        if covered := len(probe.covers) > 1 or not occlusion <= MOST_HIDDEN:
+        if covered := len(comparison.judged.covers) > 1 or not occlusion <= MOST_HIDDEN:
             scores = calibration.with_best(scores, 0)  # so that it counts for nothing in an attempt either
         listed = self._listed(scores, claimed)
         verdict = _decide(listed, threshold, claimed)

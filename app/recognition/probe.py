@@ -1,20 +1,23 @@
 """A face to be recognised, and the template that is kept of one that is enrolled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from app.faces import Embedder, Face
-from app.faces.geometry import Transform
+from app.faces import CHIP, Embedder, Face
+from app.faces.geometry import Pixels
 from app.recognition.cover import Cover, dressed, visible, worn
-from app.recognition.features import SHAPE, TO_CHIP, grey_crop, luminance, sample
+from app.recognition.features import TO_CHIP, grey_crop, grey_face, sample
 from app.recognition.prior import prior
+from app.recognition.registration import register
 from app.recognition.types import Arrays
 from solver.arrays import Floats, flat, unit
 from solver.filters import blur
 from solver.orientation import DIRECTIONS, by_layer, orientation_image, weighted
+
+_NOTHING_HIDDEN = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,18 +26,22 @@ class Probe:
     x: Floats  # its orientation image
     odds: Floats | None = None  # that each cell is hidden. A crop's geometry is unknown, so it has none
     embedding: Floats | None = None
-    source: tuple[Floats, Transform] | None = None  # a wider picture, and where X lies in it
+    chip: Pixels | None = None
+    embedder: Embedder | None = None
 
     @classmethod
     def of(cls, face: Face, embedder: Embedder | None) -> Self:
         if face.is_crop:
             grey = grey_crop(face)
             return cls(grey, orientation_image(grey[None])[0])
-        wider = luminance(face.chip)
-        grey = sample(wider, TO_CHIP, SHAPE)
+        return cls._of_chip(face.chip, embedder)
+
+    @classmethod
+    def _of_chip(cls, chip: Pixels, embedder: Embedder | None) -> Self:
+        grey = grey_face(chip)
         x = orientation_image(grey[None])[0]
-        embedding = embedder.embed(face.chip) if embedder else None
-        return cls(grey, x, prior().detector.odds(face.chip, grey, x), embedding, (wider, TO_CHIP))
+        odds = prior().detector.odds(chip, grey, x)
+        return cls(grey, x, odds, embedder.embed(chip) if embedder else None, chip, embedder)
 
     @classmethod
     def from_template(cls, template: Arrays) -> Self:
@@ -45,6 +52,16 @@ class Probe:
         )
         return cls(grey, orientation_image(grey[None])[0], odds, embedding)
 
+    def registered_to(self, faces: Floats) -> Self:
+        """The chip cut again to match those faces. A cover misplaces it enough to be worth embedding anew."""
+        if self.chip is None or self.odds is None:
+            return self
+        move = TO_CHIP @ register(self.grey, visible(self.odds), faces) @ np.linalg.inv(TO_CHIP)
+        chip = sample(self.chip, move, (CHIP, CHIP))
+        if self.seems_bare:
+            return replace(self._of_chip(chip, None), embedding=self.embedding)
+        return self._of_chip(chip, self.embedder)
+
     @cached_property
     def covers(self) -> list[Cover]:
         return [] if self.odds is None else worn(self.odds)
@@ -54,6 +71,10 @@ class Probe:
         return self.covers[0] if self.covers else Cover.NONE
 
     @property
+    def seems_bare(self) -> bool:
+        return self.odds is not None and self.occlusion < _NOTHING_HIDDEN
+
+    @cached_property
     def occlusion(self) -> float:
         """The share that seems hidden, with no regard to anybody who is enrolled."""
         return 0.0 if self.odds is None else 1 - float(visible(self.odds).mean())

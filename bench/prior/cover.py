@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from app.faces import CHIP
 from app.faces.geometry import Pixels
 from app.recognition.cover import GRID, CoverDetector, clues
-from app.recognition.features import SHAPE, TO_CHIP, luminance, sample
+from app.recognition.features import SHAPE, TO_CHIP, grey_face, sample
 from bench.prior import disguises
 from bench.prior.disguises import glasses, mask, patch
 from solver.arrays import Floats
@@ -45,6 +45,6 @@ def _example(
         covered = np.maximum(covered, area)
     if rng.random() < 0.7:
         chip = disguises.another_camera(chip, rng)
-    grey = sample(luminance(chip), TO_CHIP, SHAPE)
+    grey = grey_face(chip)
     parts = shrink(sample(covered, TO_CHIP, SHAPE), SHAPE[0] // GRID[0])
     return clues(chip, grey, orientation_image(grey[None])[0]), parts.ravel() > 0.4

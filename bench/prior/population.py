@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from app.faces import Embedder
 from app.faces.geometry import Pixels
 from app.recognition.cover import Cover, dressed
-from app.recognition.features import SHAPE, TO_CHIP, luminance, sample
+from app.recognition.features import grey_face
 from app.recognition.shard import keys_of
 from bench.prior import disguises
 from solver.arrays import Floats, Labels, flat, one_hot, unit
@@ -22,7 +22,7 @@ _SHAPES = {Cover.MASK: disguises.mask, Cover.SUNGLASSES: disguises.glasses}
 
 def fit_nobody(chips: Sequence[Pixels]) -> tuple[Floats, Floats]:
     """The mean face, and the principal directions of the orientation images."""
-    greys = np.stack([sample(luminance(chip), TO_CHIP, SHAPE) for chip in chips])
+    greys = np.stack([grey_face(chip) for chip in chips])
     images = orientation_image(greys)
     X = flat(images)
     mixes = np.linalg.eigh(X @ X.T)[1][:, ::-1][:, :NOBODY_ATOMS]

@@ -10,7 +10,6 @@ import pytest
 from app.faces import CHIP
 from app.faces.geometry import scaling, shift, warp
 from app.recognition import Probe, Recogniser, Shard, Tuning
-from app.recognition.registration import register
 from bench import direct
 from bench.direct import Seen
 
@@ -152,7 +151,7 @@ def test_registration_undoes_a_shift_and_a_change_of_scale(photos, visitor):
     moved = replace(masked, chip=warp(masked.chip, shift(-3, -11) @ scaling(1.08, 1.08), (CHIP, CHIP)))
     probe, wanted = photos.probe(moved), visitor.probe.grey
     before, after = (
-        np.abs(each.grey - wanted)[:44].mean() for each in (probe, register(probe, wanted[None]))
+        np.abs(each.grey - wanted)[:44].mean() for each in (probe, probe.registered_to(wanted[None]))
     )
     assert after < before / 4
 
