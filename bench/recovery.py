@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.recognition.features import SHAPE
 from bench import protocols
 from bench.protocols import Protocol, stack
 from bench.report import Row, arguments, print_table
@@ -21,8 +22,8 @@ def psnr(images: Floats, truths: Floats) -> float:
 
 
 def _row(protocol: Protocol) -> Row:
-    task = protocol.task()
-    truths = stack(sample.original for sample in protocol.probes)
+    task = protocol.task(SHAPE)
+    truths = stack((sample.original for sample in protocol.probes), SHAPE)
 
     def measure(gallery: Floats) -> tuple[float, float]:
         atoms = [clean(gallery[task.labels == label]).face for label in range(len(protocol.subjects))]
@@ -31,7 +32,7 @@ def _row(protocol: Protocol) -> Row:
         return psnr(np.stack([each.face for each in found]), truths), hidden
 
     covered = 100 * float(np.mean([sample.mask for sample in protocol.probes]))
-    bare = measure(stack(sample.original for sample in protocol.gallery))
+    bare = measure(stack((sample.original for sample in protocol.gallery), SHAPE))
     if not covered:
         return [protocol.name, covered, None, *bare, None, None]
     return [protocol.name, covered, psnr(task.probes, truths), *bare, *measure(task.gallery)]

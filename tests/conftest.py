@@ -1,6 +1,5 @@
 """Fixtures that find real faces and weights, and skip where there are none."""
 
-import importlib.util
 import os
 import shutil
 import ssl
@@ -11,8 +10,6 @@ from types import SimpleNamespace
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-YUNET = "yunet_n_dynamic.onnx"
-RESNET = "dlib_face_recognition_resnet_model_v1.dat"
 
 
 @pytest.fixture(scope="session")
@@ -28,15 +25,8 @@ def yunet_dir(shared):
 
 
 @pytest.fixture(scope="session")
-def model_dir(yunet_dir, tmp_path_factory):
-    """The detector and the embedding network."""
-    package = importlib.util.find_spec("face_recognition_models")
-    if package is None:
-        pytest.skip("needs dlib's network, from the dev extra")
-    folder = tmp_path_factory.mktemp("models")
-    (folder / YUNET).symlink_to(yunet_dir / YUNET)
-    (folder / RESNET).symlink_to(Path(package.origin).parent / "models" / RESNET)
-    return folder
+def model_dir(shared):
+    return shared / "models"
 
 
 @pytest.fixture(scope="session")

@@ -62,7 +62,9 @@ class Comparison:
         if self.probe.odds is None:
             return self.for_everybody(self._crop_scores())
         if self.probe.embedding is None:
-            return self.for_everybody(calibration.without_the_network(self.decomposition.Wz, len(self.index.people)))
+            return self.for_everybody(
+                calibration.without_the_network(self.decomposition.Wz, len(self.index.people))
+            )
         scores = calibration.standardised(self.cosines, self.judged.cover)
         scores -= calibration.level(scores)
         if self.judged.covers:  # on a bare face Wz would add nothing but the likeness of the camera

@@ -25,7 +25,10 @@ def register(grey: Floats, visible: Floats, faces: Floats) -> Transform:
     logs, targets = np.log(shrink(grey, 2) + 2), np.log(shrink(faces, 2) + 2)
     move = np.eye(3)
     for scale in _SCALES:
-        image, target = np.dstack([_contrast(logs, scale, weights), weights]), _contrast(targets, scale).mean(axis=0)
+        image, target = (
+            np.dstack([_contrast(logs, scale, weights), weights]),
+            _contrast(targets, scale).mean(axis=0),
+        )
         down, across = np.gradient(target)
         slopes = np.stack([across * _ACROSS + down * _DOWN, down * _ACROSS - across * _DOWN, across, down])
         jacobian, target = slopes.reshape(4, -1), target.ravel()
@@ -45,7 +48,11 @@ def _contrast(logs: Floats, scale: float, weights: Floats | None = None) -> Floa
     """Detail of about that size at unit strength, from the pixels that have weight."""
 
     def around(values: Floats, sigma: float) -> Floats:
-        return blur(values, sigma) if weights is None else blur(values * weights, sigma) / (blur(weights, sigma) + 1e-6)
+        return (
+            blur(values, sigma)
+            if weights is None
+            else blur(values * weights, sigma) / (blur(weights, sigma) + 1e-6)
+        )
 
     detail = around(logs, scale) - around(logs, 2.5 * scale)
     return detail / (np.sqrt(around(detail**2, 3 * scale)) + 0.02)

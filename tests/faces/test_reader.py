@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from app.faces import CHIP, Face, FaceReader, Weights
 from app.faces.alignment import TEMPLATE, chip_transform
 from app.faces.geometry import move, rotation, scaling, shift, warp
+from bench.faces import outcome
 from bench.heads import filmed, head
 from tests.faces.helpers import encoded, refusal
 
@@ -155,3 +156,29 @@ def test_with_no_detector_the_refusal_names_the_file(orl, tmp_path, monkeypatch)
     monkeypatch.setattr("app.faces.detector.importlib.util.find_spec", lambda name: None)
     problem = refusal(FaceReader("photos", Weights(tmp_path, tmp_path)).probe, orl["s1"][0].read_bytes())
     assert str(tmp_path / "yunet_n_dynamic.onnx") in problem.detail
+
+
+def test_a_group_selfie_is_not_enrolled(reader, scene, face):
+    x, y, width, height = face.box
+    portrait = scene.crop((x - 30, y - 40, x + width + 30, y + height + 30))
+    selfie = Image.new("RGB", (640, 480), "grey")
+    for factor, place in ((0.45, (20, 60)), (0.45, (500, 60)), (1, (190, 120))):
+        selfie.paste(scaled(portrait, factor), place)
+    assert refusal(reader.portrait, encoded(selfie)).code == "several_faces"
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda front: front,
+        lambda front: front.point(lambda v: v // 6),
+        lambda front: front.filter(ImageFilter.GaussianBlur(8)),
+        lambda front: front.rotate(25),
+    ],
+    ids=["masked", "dark", "blurred", "tilted"],
+)
+def test_the_person_behind_a_masked_face_never_counts(reader, shared, spoil):
+    with Image.open(shared / "data/cases/masked-in-front.jpg") as photo:
+        photo.paste(spoil(photo.crop((56, 60, 536, 540))), (56, 60))
+        found = outcome(reader.probe, encoded(photo))
+    assert found.box[0] < 400 if isinstance(found, Face) else found.code == "no_face"

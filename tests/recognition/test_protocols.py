@@ -9,6 +9,7 @@ from app.faces import FaceReader
 from app.recognition import Recogniser, Tuning
 from bench import direct
 from bench.direct import Faces, Seen
+from bench.subgroups import Subgroup, strangers_admitted
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,7 @@ def test_a_shared_occluder_admits_no_stranger(crops, faces_of, name):
         ("minority", 97),
         ("mfr2", 78),
         ("rmfrd", 42),
-        ("caltech-sunglasses-probes", 90),
+        ("caltech-sunglasses-probes", 94),
         ("caltech-scarf-all", 95),
     ],
 )
@@ -79,3 +80,16 @@ def test_a_gallery_of_a_few_photos_keeps_out_strangers_from_its_own_camera(
     faces = faces_of(name)
     few = replace(faces, gallery=faces.gallery[:enrolled], probes=faces.probes[:1])
     assert direct.run(few, request.getfixturevalue(kind)).strangers_admitted <= 1
+
+
+@pytest.mark.parametrize(("name", "few"), [("rmfrd", 5), ("caltech-sunglasses-all", 2)])
+def test_a_few_in_an_office_keep_out_the_strangers_who_look_like_them(photos, faces_of, name, few):
+    office = faces_of("caltech", 1000).gallery
+    admitted, attempts = strangers_admitted(Subgroup(name, faces_of(name), few, office), photos)
+    assert admitted <= 0.005 * attempts
+
+
+def test_without_the_network_many_photos_of_one_person_admit_no_stranger(faces_of):
+    faces = faces_of("caltech")
+    many = replace(faces, gallery=faces.probes[:60], strangers=faces.strangers[::4])
+    assert strangers_admitted(Subgroup("", many, 1), Recogniser("photos", None, Tuning()))[0] == 0

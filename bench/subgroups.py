@@ -1,0 +1,65 @@
+"""Strangers admitted where they are most like a few of the people enrolled. It runs without HTTP."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from app.faces import FaceReader, load_embedder
+from app.recognition import Recogniser, Shard, Tuning
+from bench import direct, protocols
+from bench.direct import Faces, Seen
+from bench.faces import weights
+from bench.report import Row, print_table
+
+GALLERIES = 6  # of each kind, each with other people as the few
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    title: str
+    faces: Faces  # the few come from its gallery, and all its strangers try each time
+    few: int
+    colleagues: Sequence[Seen] = ()
+
+
+def strangers_admitted(subgroup: Subgroup, recogniser: Recogniser) -> tuple[int, int]:
+    """How many were admitted, of how many attempts."""
+    members = direct.members(subgroup.faces.gallery, recogniser)
+    colleagues = direct.members(subgroup.colleagues, recogniser)
+    strangers = [recogniser.probe(face) for _, face in subgroup.faces.strangers]
+    admitted = attempts = 0
+    for start in range(0, len(members) - subgroup.few + 1, subgroup.few)[:GALLERIES]:
+        few = members[start : start + subgroup.few]
+        everybody = [*few, *(other for other in colleagues if all(other.id != own.id for own in few))]
+        model = recogniser.model([Shard.of(everybody, recogniser.train(everybody).arrays)])
+        admitted += sum(model.identify(probe).match is not None for probe in strangers)
+        attempts += len(strangers)
+    return admitted, attempts
+
+
+def subgroups(reader: FaceReader) -> Iterator[Subgroup]:
+    asian, covered = (Faces.of(protocols.load(name), reader) for name in ("rmfrd", "caltech-sunglasses-all"))
+    office = Faces.of(protocols.load("caltech"), reader)
+    for few in (1, 3, 10):
+        yield Subgroup(f"{few} of `rmfrd` in `caltech`'s office", asian, few, office.gallery)
+    for few in (1, 10):
+        yield Subgroup(f"{few} of `rmfrd`, and nobody else", asian, few)
+    yield Subgroup(
+        "2 of `caltech` enrolled under the eye cover that strangers wear", covered, 2, office.gallery
+    )
+    for few in (1, 5):
+        yield Subgroup(f"{few} of `caltech`, and nobody else", office, few)
+
+
+def main() -> None:
+    def row(subgroup: Subgroup) -> Row:
+        counts = (strangers_admitted(subgroup, recogniser) for recogniser in recognisers)
+        return [subgroup.title, *(f"{admitted} of {attempts}" for admitted, attempts in counts)]
+
+    with weights() as source:
+        reader = FaceReader("photos", source)
+        recognisers = [Recogniser("photos", embedder, Tuning()) for embedder in (load_embedder(source), None)]
+    print_table(["Enrolled", "Strangers admitted", "With no network"], map(row, subgroups(reader)))
+
+
+if __name__ == "__main__":
+    main()
