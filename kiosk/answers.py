@@ -81,6 +81,34 @@ class Subject(TypedDict):
     photos: NotRequired[list[StoredPhoto]]
 
 
+class RetentionRules(TypedDict, total=False):
+    expired_days: int | None
+    no_consent_days: int | None
+    unseen_days: int | None
+
+
+class RetentionChanges(RetentionRules, total=False):
+    trust_clock: bool
+
+
+class Due(TypedDict):
+    subject_id: str
+    subject: str
+    display_name: str | None
+    cause: Literal["expired", "no_consent", "unseen"]
+    since: str
+    erase_at: str | None
+
+
+class Retention(RetentionRules):
+    now: str
+    clock_in_doubt: bool
+    next: list[Due]
+    next_count: int
+    still_held: list[Due]
+    still_held_count: int
+
+
 class Weights(TypedDict):
     name: str
     purpose: str

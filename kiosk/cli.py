@@ -22,6 +22,7 @@ CLIENT_COMMANDS = {
     "kiosk": "Run a door from a camera.",
     "model": "Show, retrain or export the trained model.",
     "receivers": "Send events to webhooks and MQTT brokers.",
+    "retention": "Have faces erased after a set time.",
     "subjects": "List, change and erase enrolled people.",
     "verify": "Say whether a photo shows a named person.",
 }

@@ -87,6 +87,15 @@ class Client:
     def erase_photo(self, subject_id: str, photo_id: str) -> None:
         self._http.once("DELETE", _path("subjects", subject_id, "images", photo_id))
 
+    def export_subject(self, subject_id: str, file: IO[bytes]) -> None:
+        self._http.download(_path("subjects", subject_id, "export"), {}, file)
+
+    def retention(self) -> answers.Retention:
+        return cast(answers.Retention, self._http.patiently("GET", "/retention"))
+
+    def update_retention(self, **changes: Unpack[answers.RetentionChanges]) -> answers.Retention:
+        return cast(answers.Retention, self._http.patiently("PATCH", "/retention", json=changes))
+
     # The model
 
     def model(self) -> answers.Model:

@@ -14,12 +14,12 @@ log = structlog.get_logger(__name__)
 
 def forget_old_events(database: Database, age: timedelta) -> bool:
     """Delete some of the events that are older than `age`. True if there may be more."""
-    _watch_clock(database)
+    watch_clock(database)
     with database.write(durable=False) as connection:
         return audit.forget_some(connection, age) > 0
 
 
-def _watch_clock(database: Database) -> None:
+def watch_clock(database: Database) -> None:
     with database.lock("clock"), database.write(durable=False) as connection:
         if jump := clock.tick(connection):
             way, days = "forward" if jump > timedelta(0) else "back", abs(jump) / timedelta(days=1)

@@ -23,6 +23,7 @@ from app.gallery.gallery import Gallery
 from app.gallery.people import scrub
 from app.gallery.trainer import train_next
 from app.outbox.sender import Sender
+from app.privacy.retention import erase_due
 from app.settings import Settings
 from app.store.database import unavailable
 
@@ -66,6 +67,7 @@ class Site:
             Chore("presence", Watch(self.database).look, 5),
             Chore("erasure", self._finish_erasures, 0.5),
             Chore("attempts", self._sweep_doors, 1),
+            Chore("faces", partial(erase_due, gallery), 600),
             Chore("keys", partial(revoke_expired, self.database), 5),
             Chore("pairing", partial(withdraw_lapsed_codes, self.database), 5),
             Chore(

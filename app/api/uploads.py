@@ -6,11 +6,16 @@ import platform
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
+from starlette import formparsers
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartParser
 
 from app.api.limits import Lane
+from app.encrypted_file import SpooledEncryptedFile
 from app.faces.photo import is_large
+
+# Starlette has no setting for where a large upload waits, and would write the photo to disk as it is.
+vars(formparsers)["SpooledTemporaryFile"] = SpooledEncryptedFile
 
 
 def most_files(length: int, max_files: int) -> int:

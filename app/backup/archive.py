@@ -34,6 +34,7 @@ BATCHES = {
     tables.photos: 100,
     tables.learnt: 1,
     tables.audit: 500,
+    tables.retention: 1,
 }
 END_OF_TABLE = b"\n"
 _JSON = ConfigDict(

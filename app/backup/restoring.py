@@ -11,7 +11,7 @@ from app.backup.people import People, restore_people
 from app.backup.receivers import restore_receivers
 from app.gallery.templates import had_network
 from app.problems import Problem
-from app.store import audit, clock, revisions, tables
+from app.store import audit, clock, retention, revisions, tables
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.setup import migrating
@@ -41,6 +41,7 @@ def restore(database: Database, archive: Archive) -> Restored:
         _merge_events(connection, archive, access.aliases)
         if not access.same_site:  # or this machine's clock alone would say how old the events are
             clock.recall(connection, manifest.taken_at)
+        _adopt_retention(connection, archive)
         audit.note(connection, Actor(), "restore", reason=f"taken {manifest.taken_at:%Y-%m-%dT%H:%M:%SZ}")
     return Restored(people, access, receivers, needs_restart=before.fingerprint != manifest.fingerprint)
 
@@ -61,6 +62,13 @@ def _take_over(connection: Connection, head: Record, manifest: Manifest) -> int:
     connection.execute(delete(tables.attempts))
     connection.execute(delete(tables.doorways))
     return revision
+
+
+def _adopt_retention(connection: Connection, archive: Archive) -> None:
+    """A site that has rules of its own keeps them."""
+    for rules in archive.rows(tables.retention):
+        if retention.rules(connection) is None:
+            retention.set_rules(connection, **{name: rules[name] for name in rules if name.endswith("_days")})
 
 
 def _merge_tombstones(connection: Connection, archive: Archive) -> set[UUID]:

@@ -1,4 +1,4 @@
-"""Changing and erasing enrolled people."""
+"""Changing, viewing and erasing enrolled people."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
@@ -55,12 +55,27 @@ def amend(
     return subjects.change(connection, person.id, approved)
 
 
+def view_face(database: Database, actor: Actor, subject_id: UUID, photo_id: UUID) -> bytes:
+    """No event, no face."""
+    with database.connect() as connection:
+        face = photos.face(connection, subject_id, photo_id)
+    with database.write() as connection:
+        audit.record(connection, actor, "view_image", subject_id=subject_id, target_id=photo_id)
+    return face
+
+
 def erase(gallery: Gallery, actor: Actor, subject_id: UUID) -> None:
     with gallery.exclusive(), gallery.change() as connection:
         person = subjects.get(connection, subject_id)
-        _erase_photos(connection, person, [photo.id for photo in photos.of(connection, subject_id)])
+        erase_faces(connection, person)
         subjects.erase(connection, subject_id)
         audit.record(connection, actor, "erase_subject", subject_id=subject_id)
+
+
+def erase_faces(connection: Connection, person: Record) -> None:
+    """All that they have. They stay on the list, so a refusal or a suspension is not forgotten."""
+    _erase_photos(connection, person, [photo.id for photo in photos.of(connection, person.id)])
+    subjects.change(connection, person.id, {"images": 0})
 
 
 def erase_photo(gallery: Gallery, actor: Actor, subject_id: UUID, photo_id: UUID) -> None:
@@ -87,7 +102,8 @@ def scrub(database: Database) -> None:
 
 def _erase_photos(connection: Connection, person: Record, ids: list[UUID]) -> None:
     """With them goes all that their shard has learnt; the others in it are plain atoms until trained."""
-    revision = revisions.revise(connection, subjects=-int(len(ids) == person.images), images=-len(ids))
-    photos.erase(connection, ids)
-    shards.reset(connection, person.shard_id, revision, -len(ids))
+    revision = revisions.revise(connection, subjects=-int(0 < len(ids) == person.images), images=-len(ids))
+    if ids:
+        photos.erase(connection, ids)
+        shards.reset(connection, person.shard_id, revision, -len(ids))
     revisions.mark_unscrubbed(connection)

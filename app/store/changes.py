@@ -34,6 +34,11 @@ def of_key(before: Record | None, fields: Mapping[str, Any]) -> Changes:
     return _between(before, fields, lambda _, value: value)
 
 
+def of_retention(before: Record | None, fields: Mapping[str, Any]) -> Changes:
+    given = {name: days for name, days in fields.items() if before or days}
+    return _between(before, given, lambda _, value: value)
+
+
 def _without_text(name: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value

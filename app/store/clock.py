@@ -5,6 +5,7 @@ A deletion can't be undone, so `older_than` counts only the time that the site h
 """
 
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from sqlalchemy import ColumnElement, Connection, and_, false, func, insert, not_, select, update
 
@@ -12,6 +13,7 @@ from app.store.tables import now, stretches
 
 SKEW = timedelta(seconds=10)  # by which the clocks of replicas may differ
 JUMP = timedelta(days=1)  # the most that the clock is believed to move between two readings
+LEAP = timedelta(days=7)  # a jump that is more than a site's being shut over a long weekend
 MAX_STRETCHES = 200  # a clock that jumps more often than this within a span is not believed at all
 
 _LATEST_FIRST = select(stretches).order_by(stretches.c.id.desc())
@@ -55,6 +57,18 @@ def older_than(connection: Connection, at: ColumnElement[datetime], span: timede
         # What was dated while the clock was far behind looks old, and is not.
         conditions.append(not_(at.between(stretch.began - JUMP, stretch.ended + JUMP)))
     return false()
+
+
+def stretch(connection: Connection) -> int:
+    """The number of the present stretch."""
+    return connection.scalar(select(func.max(stretches.c.id))) or 0
+
+
+def has_leapt(connection: Connection, since_stretch: int) -> bool:
+    """Whether the clock has gone far ahead since then, and has not come back."""
+    seen = connection.execute(_LATEST_FIRST.where(stretches.c.id >= since_stretch))
+    jumps = (later.began - earlier.ended for later, earlier in pairwise(seen))
+    return sum((jump for jump in jumps if abs(jump) > LEAP), timedelta(0)) > LEAP
 
 
 def _add(connection: Connection, number: int, moment: datetime) -> None:

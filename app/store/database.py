@@ -107,6 +107,10 @@ class Database(ABC):
         """Of these tables, until the connection's transaction ends."""
 
     @abstractmethod
+    def forbid_samples(self, connection: Connection) -> None:
+        """The planner's statistics would keep some names after their erasure."""
+
+    @abstractmethod
     def scrub(self) -> bool:
         """Remove what deleted rows left behind. False if it must be tried again later."""
 

@@ -41,6 +41,10 @@ def faces(connection: Connection, ids: Collection[UUID]) -> Sequence[Record]:
     return connection.execute(query).all()
 
 
+def format_of(face: bytes) -> str:
+    return "png" if face.startswith(b"\x89PNG") else "jpeg"
+
+
 def is_damaged(face: bytes, checksum: int | None) -> bool:
     return checksum is not None and checksum != zlib.crc32(face)
 

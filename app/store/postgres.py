@@ -41,6 +41,11 @@ _OLD_ROWS_IN_USE = text("""
     ) AS readers (oldest)
     WHERE age(oldest) >= age(gallery.xmin)
 """)
+_SAMPLED_TEXT = text("""
+    SELECT attrelid::regclass::text, quote_ident(attname), attcollation::regcollation::text FROM pg_attribute
+    WHERE attrelid = ANY (CAST(:tables AS regclass[])) AND atttypid = 'text'::regtype
+        AND attstattarget IS DISTINCT FROM 0
+""")
 
 
 def parse_url(address: str) -> URL:
@@ -94,6 +99,13 @@ class Postgres(Database):
 
     def keep_writers_out(self, connection: Connection, tables: Sequence[Table]) -> None:
         connection.exec_driver_sql(f"LOCK {', '.join(table.name for table in tables)} IN EXCLUSIVE MODE")
+
+    def forbid_samples(self, connection: Connection) -> None:
+        tables = [table.name for table in scrubbed_tables()]
+        for table, column, collation in connection.execute(_SAMPLED_TEXT, {"tables": tables}).all():
+            # Setting its type, even to the same, drops the samples that a column already has.
+            connection.exec_driver_sql(f"ALTER TABLE {table} ALTER {column} TYPE text COLLATE {collation}")
+            connection.exec_driver_sql(f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0")
 
     def scrub(self) -> bool:
         """A plain VACUUM leaves the bytes where they were, so the tables are written to new files.

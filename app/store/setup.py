@@ -101,6 +101,7 @@ def _upgrading(database: Database) -> Iterator[Connection]:
         except CommandError as error:
             detail = f"This database was made by a later rdlrr; upgrade to that version. ({error})"
             raise Problem(409, "schema_too_new", detail) from error
+        database.forbid_samples(connection)
         yield connection
 
 

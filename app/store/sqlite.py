@@ -65,6 +65,9 @@ class SQLite(Database):
     def keep_writers_out(self, connection: Connection, tables: Sequence[Table]) -> None:
         """Nothing to do: there is one writer at a time."""
 
+    def forbid_samples(self, connection: Connection) -> None:
+        """Nothing to do: SQLite gathers none unasked."""
+
     def scrub(self) -> bool:
         # The first emptying only tells whether a long reader, such as a backup, is in the way.
         if not self.empty_log():

@@ -252,6 +252,27 @@ stretches = Table(
     Column("ended", Moment, nullable=False),
 )
 
+# One row, once an admin has set a rule: after how many days faces are erased, for each cause.
+retention = Table(
+    "retention",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("expired_days", Integer),
+    Column("no_consent_days", Integer),
+    Column("unseen_days", Integer),
+    Column("changed_at", Moment, nullable=False, default=now),
+    Column("stretch", Integer, nullable=False),  # the last in which an admin trusted the clock
+)
+
+# Kept with or without rules, because the log forgets when somebody was last seen.
+countdowns = Table(
+    "countdowns",
+    metadata,
+    Column("subject_id", ForeignKey(subjects.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("cause", Text, primary_key=True),
+    Column("since", Moment, nullable=False),
+)
+
 # What a restore must not bring back. A revoked key needs none, because its row stays.
 tombstones = Table(
     "tombstones",

@@ -1,15 +1,25 @@
 """`rdlrr subjects`"""
 
 from datetime import date
+from pathlib import Path
 from typing import Unpack
 
 import click
 
 from kiosk.answers import Subject, SubjectChanges
-from kiosk.commands.common import ServerGroup, confirm, connect, find_subject, json_option, yes_option
+from kiosk.commands.common import (
+    NEW_FILE,
+    ServerGroup,
+    confirm,
+    connect,
+    find_subject,
+    json_option,
+    yes_option,
+)
 from kiosk.dates import parse_expiry, parse_start
+from kiosk.files import private_file
 from kiosk.names import several
-from kiosk.terminal import count, local_time, say, say_fields, say_json, say_table
+from kiosk.terminal import count, local_time, note, say, say_fields, say_json, say_table
 
 
 @click.group("subjects", cls=ServerGroup)
@@ -133,6 +143,18 @@ def erase(subject: str, photo: str | None, yes: bool) -> None:
     else:
         client.erase_subject(person["subject_id"])
     say(f"Erased {what}.")
+
+
+@command.command()
+@click.argument("subject")
+@click.argument("file", type=NEW_FILE)
+def export(subject: str, file: Path) -> None:
+    """Write all that is held about a person to FILE, as a zip that they can read."""
+    client = connect()
+    person = find_subject(client, subject)
+    with private_file(file) as output:
+        client.export_subject(person["subject_id"], output)
+    note(f"Saved {file}. It holds their faces, and is not encrypted.")
 
 
 def _change(label: str, **changes: Unpack[SubjectChanges]) -> None:

@@ -14,7 +14,7 @@ from sqlalchemy import update
 from app.backup import open_archive, restore
 from app.problems import Problem
 from app.store import tables
-from app.store.cipher import Keyed, new_key, read_key
+from app.store.cipher import Cipher, Keyed, new_key, read_key
 from app.store.setup import change_key, open_database
 from tests.backup.conftest import PASSPHRASE
 from tests.support.files import database_files, pieces_of_faces
@@ -195,3 +195,13 @@ def test_a_backup_needs_only_its_passphrase(key, start, filled, settings, back_u
     assert is_whole(start(**elsewhere))
     files = database_files(f"sqlite:///{tmp_path}/new")
     assert any(trace in files for trace in traces) == (key is None)
+
+
+@on_sqlite_only
+def test_identifying_does_no_cryptography(filled, people, monkeypatch):
+    server, _ = filled(encryption_key=KEY)
+    server.admin.settled()
+    for work in ("encrypt", "decrypt"):
+        monkeypatch.delattr(Keyed, work)
+        monkeypatch.delattr(Cipher, work)
+    assert server.admin.identify(people[0][0]).json()["subject"] == "ada"

@@ -101,8 +101,8 @@ def test_the_export_holds_every_event_and_no_formula(admin, people, monkeypatch)
     monkeypatch.setattr(export, "BATCH", 1)
     admin.enroll("=1+1", people[0][:1], display_name='Zoë, "Z";@SUM(A1)')
     rows = list(csv.DictReader(io.StringIO(admin.get("/audit.csv").content.decode("utf-8-sig"))))
-    assert [row["action"] for row in rows] == ["enroll", "create_key"]
-    assert (rows[0]["subject"], rows[0]["display_name"]) == ("'=1+1", 'Zoë, "Z";\'@SUM(A1)')
+    assert [row["action"] for row in rows] == ["export_events", "enroll", "create_key"]
+    assert (rows[1]["subject"], rows[1]["display_name"]) == ("'=1+1", 'Zoë, "Z";\'@SUM(A1)')
 
 
 @on_sqlite_only

@@ -26,6 +26,7 @@ VIEWER = {
         "doors/{}",
         "keys",
         "model",
+        "retention",
     )
 }
 

@@ -24,11 +24,25 @@ def database_files(url):
         return b"".join(file or b"" for [file] in connection.execute(_IN_FOLDER, binary=True))
 
 
-def pieces_of_faces(database, *conditions):
-    """For each face, template and set of learnt arrays, pieces by which it would be found in a file."""
+def pieces_of_faces(database, owner=None):
+    """Pieces by which faces, templates and learnt arrays would be found in a file: all, or one person's."""
+    own, others = [], b""
     with database.read() as connection:
-        query = select(*tables.photos.c["face", "template"]).where(*conditions)
-        blobs = [blob for photo in connection.execute(query) for blob in photo]
-        blobs += connection.scalars(select(tables.learnt.c.arrays))
-    pieces = (blob[start : start + 24] for blob in blobs for start in range(500, len(blob), len(blob) // 4))
-    return [piece for piece in pieces if len(set(piece)) > 16]
+        own += connection.scalars(select(tables.learnt.c.arrays))
+        for photo in connection.execute(select(tables.photos)):
+            if owner in (None, photo.subject_id):
+                own += [photo.face, photo.template]
+            else:
+                others += photo.template
+    pieces = (blob[start : start + 24] for blob in own for start in range(500, len(blob), len(blob) // 4))
+    return [piece for piece in pieces if len(set(piece)) > 16 and piece not in others]
+
+
+def postgres_log(url):
+    """The latest files of the write-ahead log."""
+    latest = """
+        SELECT pg_read_binary_file('pg_wal/' || name) FROM pg_ls_waldir()
+        WHERE name <= pg_walfile_name(pg_current_wal_lsn()) ORDER BY name DESC LIMIT 4
+    """
+    with psycopg.connect(url) as connection:
+        return b"".join(file for [file] in connection.execute(latest, binary=True))

@@ -8,7 +8,7 @@ from uuid import UUID
 from fastapi import Depends, Query, Response
 from pydantic import Field
 
-from app.api.export import CSV, csv_file, local_time
+from app.api.export import CSV, csv_file, local_time, record_export
 from app.api.fields import Day, View
 from app.api.guard import Call, allow, guarded_router
 from app.api.paging import After, Cursor, Limit, Page
@@ -74,6 +74,7 @@ def export_attendance(call: Call, only: Annotated[Filter, Depends()]) -> Respons
     """Safe to open in a spreadsheet. Times are the site's local ones."""
     zone = call.site.settings.time_zone
     filters = only.read_in(zone)
+    record_export(call, "export_attendance", subject_id=only.subject_id)
 
     def read(limit: int, last: Record | None) -> list[Record]:
         with call.site.database.connect() as connection:

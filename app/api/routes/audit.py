@@ -10,7 +10,7 @@ from fastapi import Depends, Response
 from pydantic import BaseModel, Field
 
 from app.access.reasons import explain
-from app.api.export import CSV, csv_file, local_time
+from app.api.export import CSV, csv_file, local_time, record_export
 from app.api.fields import Day, Line, Time, View
 from app.api.guard import Call, allow, guarded_router
 from app.api.paging import After, Cursor, Limit, Page
@@ -94,6 +94,7 @@ def list_events(
 @allow("admin", "viewer")
 def export_events(call: Call, only: Annotated[Filter, Depends()]) -> Response:
     """Safe to open in a spreadsheet. It adds the site's `local_time`, and the reason in words."""
+    record_export(call, "export_events", subject_id=only.subject_id)
     zone = call.site.settings.time_zone
 
     def read(limit: int, last: Record | None) -> list[Record]:

@@ -2,15 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from tempfile import TemporaryFile
-from typing import IO, Annotated, get_args
+from functools import partial
+from typing import Annotated, get_args
 from uuid import UUID
 
 from fastapi import Query, Response
-from fastapi.responses import StreamingResponse
 
+from app.api.export import ZIP, zip_file
 from app.api.guard import Call, allow, guarded_router
 from app.api.site import Site
 from app.faces import Input
@@ -65,14 +64,11 @@ async def retrain(call: Call, wait: Wait = False) -> ModelStatus:
     return await site.lanes["records"].run(_status, site.gallery)
 
 
-@router.get("/model/export", response_class=Response, responses={200: {"content": {"application/zip": {}}}})
+@router.get("/model/export", response_class=Response, responses=ZIP)
 @allow("admin")
 def export_model(call: Call) -> Response:
     """D, W and the rest of each trained shard, as .npz."""
-    file = TemporaryFile()  # noqa: SIM115 - closed by _drain
-    inspection.export(call.site.database, call.caller, file)
-    headers = {"Content-Disposition": 'attachment; filename="model.npz"'}
-    return StreamingResponse(_drain(file), headers=headers, media_type="application/zip")
+    return zip_file("model.npz", partial(inspection.export, call.site.database, call.caller))
 
 
 async def trained(site: Site, shard_id: UUID | None) -> int:
@@ -104,10 +100,3 @@ def _status(gallery: Gallery) -> ModelStatus:
         ],
         damaged_images=version.damaged_images,
     )
-
-
-def _drain(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        while chunk := file.read(2**20):
-            yield chunk

@@ -146,7 +146,10 @@ def update_subject(call: Call, subject_id: UUID, changes: SubjectChanges) -> Any
 @router.delete("/subjects/{subject_id}", status_code=204)
 @allow("admin")
 def erase_subject(call: Call, subject_id: UUID) -> None:
-    """They are unknown at once, and every trace is gone when /model is no longer `training`."""
+    """They are unknown at once, and out of the tables' files when /model is no longer `training`.
+
+    Their events stay, without a name. So do backups, and PostgreSQL's write-ahead log until it is reused.
+    """
     people.erase(call.site.gallery, call.caller, subject_id)
 
 
@@ -157,10 +160,9 @@ def erase_subject(call: Call, subject_id: UUID) -> None:
 )
 @allow("admin")
 def show_image(call: Call, subject_id: UUID, image_id: UUID) -> Response:
-    """The face as it is stored."""
-    with call.site.database.connect() as connection:
-        face = photos.face(connection, subject_id, image_id)
-    return Response(face, media_type="image/png" if face.startswith(b"\x89PNG") else "image/jpeg")
+    """The face as it is stored. Looking at it is an event."""
+    face = people.view_face(call.site.database, call.caller, subject_id, image_id)
+    return Response(face, media_type=f"image/{photos.format_of(face)}")
 
 
 @router.delete("/subjects/{subject_id}/images/{image_id}", status_code=204)

@@ -15,6 +15,7 @@ import { model } from "./views/model.js";
 import { people } from "./views/people.js";
 import { person } from "./views/person.js";
 import { receivers } from "./views/receivers.js";
+import { retention } from "./views/retention.js";
 import { trial } from "./views/trial.js";
 
 const DESK = ["admin", "enroller"];
@@ -30,6 +31,7 @@ const ROUTES = [
   { path: "receivers", view: receivers, under: "events", roles: ["admin"] },
   { path: "doors", view: doors, label: "Doors", symbol: "door", roles: ["admin"] },
   { path: "keys", view: keys, label: "Keys", symbol: "key", roles: READERS },
+  { path: "retention", view: retention, label: "Retention", symbol: "clock", roles: ["admin"] },
   { path: "model", view: model, label: "Model", symbol: "model", roles: [...DESK, "viewer"] },
 ];
 

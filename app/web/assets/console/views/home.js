@@ -6,6 +6,7 @@ import { card, figures, linkButton, page } from "../parts.js";
 import { poll } from "../tasks.js";
 import { isOnline } from "./door-card.js";
 import { eventLine } from "./event-line.js";
+import { retentionWarnings } from "./retention.js";
 
 const LATEST = 6;
 const REFRESH_MS = 3000;
@@ -38,11 +39,13 @@ export async function home({ api, status, isAdmin, signal }) {
   await status.refresh();
   await refresh();
   poll(REFRESH_MS, signal, refresh);
+  const warnings = isAdmin && retentionWarnings(await api.get("retention", { limit: 1 }));
   const isNew = !status.model.subjects;
   return page(
     isNew
       ? { title: "Welcome to rdlrr", lead: "Nobody is enrolled yet. Start with yourself." }
       : { title: "Home", actions: linkButton("Enrol a person", "#/enrol", { symbol: "plus", primary: true }) },
+    warnings,
     content);
 }
 

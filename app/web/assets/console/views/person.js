@@ -1,6 +1,6 @@
-// One person: their details, their stored faces, suspension, consent and erasure.
+// One person: their details, their stored faces, suspension, consent, export and erasure.
 
-import { fill, h, picture } from "../dom.js";
+import { download, fill, h, picture } from "../dom.js";
 import { changes, form, formDialog } from "../forms.js";
 import { button, card, linkButton, page, row } from "../parts.js";
 import { toast } from "../tasks.js";
@@ -32,7 +32,8 @@ export async function person({ api, isAdmin, argument, reload }) {
         : h("p", { class: "muted" }, "Only an admin sees stored faces."),
       row(
         linkButton("Add photos", `#/enrol/${person.subject_id}`, { symbol: "plus" }),
-        isAdmin && linkButton("Their events", `#/events/${person.subject_id}`, { symbol: "events" })));
+        isAdmin && linkButton("Their events", `#/events/${person.subject_id}`, { symbol: "events" }),
+        isAdmin && button("Export their data", exportData, { symbol: "download" })));
   }
 
   async function refresh() {
@@ -60,6 +61,10 @@ export async function person({ api, isAdmin, argument, reload }) {
     if (!(await formDialog({ ...options, onSubmit: () => api.patch(path, { consent }) }, h("p", {}, warning)))) return;
     fields.consent.value = before.consent = consent;
     await refresh();
+  }
+
+  async function exportData() {
+    download(await api.file(`${path}/export`), "personal-data.zip");
   }
 
   async function save() {
