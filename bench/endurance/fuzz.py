@@ -17,6 +17,8 @@ from bench.site import Admin, Report, Site
 OPEN_PATH = "/doors/{door_id}/open"
 OPENING = f"^POST {re.escape(OPEN_PATH)}$"
 REVOKING = r"^DELETE /keys/"
+# The server calls a receiver by itself, so the fuzzer may add none.
+ADDING_A_RECEIVER = r"^POST /receivers$"
 AT_A_DOOR = r"^\w+ /(attempts|doorway|heartbeat|identify|verify|me)"
 
 
@@ -32,7 +34,7 @@ def run(site: Site, examples: int, phases: str = "coverage,fuzzing,stateful") ->
             for key, *which in (
                 (server.key, "--include-name-regex", OPENING),
                 (kiosk, "--include-name-regex", AT_A_DOOR),
-                (server.key, "--exclude-name-regex", f"{OPENING}|{REVOKING}"),
+                (server.key, "--exclude-name-regex", f"{OPENING}|{REVOKING}|{ADDING_A_RECEIVER}"),
                 (server.key, "--include-name-regex", REVOKING),
             )
             for fault in _schemathesis(server, key, *which, *options)
