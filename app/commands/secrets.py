@@ -23,7 +23,7 @@ _HOST_NAME = re.compile(rf"({_LABEL}\.)*(?=[a-z]){_LABEL}")
 @click.argument("host", default="localhost")
 @click.option("--encryption-key", is_flag=True, help="Only print a new RDLRR_ENCRYPTION_KEY.")
 def command(host: str, encryption_key: bool) -> None:
-    """Write .env for Docker Compose, with a new database password, admin key and encryption key.
+    """Write .env for Docker Compose, with new keys, a database password and a passphrase for backups.
 
     HOST is the name or IPv4 address by which tablets reach this machine; localhost by default.
     """
@@ -46,7 +46,8 @@ def command(host: str, encryption_key: bool) -> None:
         raise BadInput(f"{ENV_FILE} exists, and a database may depend on its password. Edit it.") from None
     say(f"Wrote {ENV_FILE}. Run `docker compose up -d`, then sign in at https://{host}/console")
     say(f"with the RDLRR_ADMIN_KEY from {ENV_FILE}.")
-    say("Keep a copy of its RDLRR_ENCRYPTION_KEY elsewhere. Without it, only a backup brings the site back.")
+    say("Keep copies of its RDLRR_ENCRYPTION_KEY and RDLRR_BACKUP_PASSPHRASE elsewhere.")
+    say("Nothing opens the database without the first, or the daily backups without the second.")
 
 
 def _checked(host: str) -> str:
