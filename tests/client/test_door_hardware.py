@@ -41,7 +41,7 @@ def test_the_command_gets_the_person_as_text_and_no_secrets(monkeypatch, capfd):
     script = "import json, os, sys; print(json.dumps([sys.argv[1], dict(os.environ)]))"
     name = "$(echo hello); 'Ada'"
     OnGrant(shlex.join([sys.executable, "-c", script]) + " $RDLRR_SUBJECT")(
-        {"id": "1", "subject": name, "display_name": None}
+        {"attempt": "1", "subject": name, "display_name": None}
     )
     output = capfd.readouterr()
     argument, environment = json.loads(output.err)
