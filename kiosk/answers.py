@@ -54,11 +54,20 @@ class SubjectDetails(TypedDict, total=False):
     expires_at: str | None
     consent: str | None
     groups: list[str]
+    badges: list[str]
+
+
+class SubjectFilter(TypedDict, total=False):
+    group: str | None
+    suspended: bool | None
+    expires_within: int | None  # days
+    order: Literal["subject", "name"]
 
 
 class SubjectChanges(SubjectDetails, total=False):
     subject: str
     suspended: bool
+    pin: str | None
 
 
 class StoredPhoto(TypedDict):
@@ -76,6 +85,9 @@ class Subject(TypedDict):
     expires_at: str | None
     consent: str | None
     groups: list[str]
+    badges: list[str]
+    removed_badges: list[str]
+    has_pin: bool
     barred: str | None
     created_at: str
     photos: NotRequired[list[StoredPhoto]]
@@ -107,6 +119,19 @@ class Retention(RetentionRules):
     next_count: int
     still_held: list[Due]
     still_held_count: int
+
+
+class GroupChanges(TypedDict, total=False):
+    name: str
+    reserved: bool
+
+
+class Group(TypedDict):
+    id: str
+    name: str
+    reserved: bool
+    people: int
+    doors: list[str]
 
 
 class Weights(TypedDict):
@@ -150,8 +175,10 @@ class DoorChanges(TypedDict, total=False):
     lock: dict[str, Any] | None
     groups: list[str]
     hours: list[Hours]
+    group_hours: dict[str, list[Hours]]
     challenge: bool
     badge: bool
+    pin: bool
 
 
 class Door(TypedDict):
@@ -160,10 +187,27 @@ class Door(TypedDict):
     lock: dict[str, Any] | None
     groups: list[str]
     hours: list[Hours]
+    group_hours: dict[str, list[Hours]]
     challenge: bool
     badge: bool
+    pin: bool
     picture_check: bool
     last_heartbeat: str | None
+
+
+class Holiday(TypedDict):
+    day: str
+    name: str
+
+
+class Right(TypedDict):
+    subject_id: str
+    subject: str
+    display_name: str | None
+    door_id: str
+    door_name: str
+    by: Literal["face", "pin"] | None
+    reason: str | None
 
 
 class OwnDoor(TypedDict):

@@ -71,11 +71,21 @@ class Client:
 
     # People
 
-    def subjects(self, search: str | None = None) -> Iterator[answers.Subject]:
-        return self._http.pages("/subjects", {"q": search})
+    def subjects(
+        self, search: str | None = None, **only: Unpack[answers.SubjectFilter]
+    ) -> Iterator[answers.Subject]:
+        return self._http.pages("/subjects", {"q": search, **only})
 
     def subject(self, subject_id: str) -> answers.Subject:
         return cast(answers.Subject, self._http.patiently("GET", _path("subjects", subject_id)))
+
+    def add_subject(self, **person: Unpack[answers.SubjectChanges]) -> answers.Subject:
+        """Somebody with no photo."""
+        return cast(answers.Subject, self._http.once("POST", "/subjects", json=person))
+
+    def subject_rights(self, subject_id: str, at: str | None = None) -> Iterator[answers.Right]:
+        """For each door, whether they can open it."""
+        return self._http.pages(_path("subjects", subject_id, "rights"), {"at": at})
 
     def update_subject(self, subject_id: str, **changes: Unpack[answers.SubjectChanges]) -> answers.Subject:
         answer = self._http.patiently("PATCH", _path("subjects", subject_id), json=changes)
@@ -95,6 +105,22 @@ class Client:
 
     def update_retention(self, **changes: Unpack[answers.RetentionChanges]) -> answers.Retention:
         return cast(answers.Retention, self._http.patiently("PATCH", "/retention", json=changes))
+
+    # Groups
+
+    def groups(self) -> Iterator[answers.Group]:
+        return self._http.pages("/groups", {})
+
+    def create_group(self, name: str, *, reserved: bool = False) -> answers.Group:
+        return cast(
+            answers.Group, self._http.once("POST", "/groups", json={"name": name, "reserved": reserved})
+        )
+
+    def update_group(self, group_id: str, **changes: Unpack[answers.GroupChanges]) -> answers.Group:
+        return cast(answers.Group, self._http.patiently("PATCH", _path("groups", group_id), json=changes))
+
+    def remove_group(self, group_id: str) -> None:
+        self._http.once("DELETE", _path("groups", group_id))
 
     # The model
 
@@ -169,6 +195,19 @@ class Client:
 
     def open_door(self, door_id: str) -> answers.Opening:
         return cast(answers.Opening, self._http.once("POST", _path("doors", door_id, "open")))
+
+    def door_rights(self, door_id: str, at: str | None = None) -> Iterator[answers.Right]:
+        """Those who can open it."""
+        return self._http.pages(_path("doors", door_id, "rights"), {"at": at})
+
+    def holidays(self) -> Iterator[answers.Holiday]:
+        return self._http.pages("/holidays", {})
+
+    def set_holiday(self, day: str, name: str = "Holiday") -> answers.Holiday:
+        return cast(answers.Holiday, self._http.patiently("PUT", _path("holidays", day), json={"name": name}))
+
+    def remove_holiday(self, day: str) -> None:
+        self._http.once("DELETE", _path("holidays", day))
 
     def pair_door(self, door_id: str) -> answers.Pairing:
         return cast(answers.Pairing, self._http.once("POST", _path("doors", door_id, "pairing")))

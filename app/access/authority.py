@@ -4,8 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sqlalchemy import Connection
+
+from app.access import badges, groups
 from app.access.rules import bar_on, group_keys
 from app.problems import Problem
+from app.store import groups as stored_groups
+from app.store.audit import Actor
 from app.store.tables import Record, now
 from kiosk import consent
 
@@ -13,6 +18,7 @@ _LOOSENINGS = {
     "starts_at": "bring forward a start that an admin set",
     "expires_at": "put off an expiry that an admin set",
     "groups": "give a group to somebody from whom an admin has taken one",
+    "badges": "give back a badge to somebody from whom an admin has taken one",
 }
 
 
@@ -20,9 +26,24 @@ _LOOSENINGS = {
 class Authority:
     is_admin: bool
 
+    def resolve(
+        self, connection: Connection, actor: Actor, person: Record | None, fields: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The fields with each group under its own name. Refuses a group or badge that is not to be had."""
+        badges.require_free(connection, person, fields.get("badges", ()))
+        if "groups" not in fields:
+            return dict(fields)
+        wanted = groups.named(connection, actor, fields["groups"])
+        for group in wanted:
+            if group.reserved and not (person and group.name in person.groups):
+                self._require_admin(f"put somebody in {group.name}, which is reserved")
+        return {**fields, "groups": [group.name for group in wanted]}
+
     def approve(self, person: Record | None, changes: Mapping[str, Any]) -> dict[str, Any]:
         """What to store for these changes to a person, who is None if they are new."""
         limits = admin_limits(person._asdict()) if person else set()
+        if changes.get("pin"):
+            self._require_admin("give somebody a PIN")
         if person:
             self._check(person, changes, limits)
         if self.is_admin:
@@ -30,7 +51,20 @@ class Authority:
             limits = (limits - dates) | {name for name in dates if changes[name]}
             if person and group_keys(person.groups) - group_keys(changes.get("groups", person.groups)):
                 limits.add("groups")
-        return {**changes, "admin_limits": sorted(limits)}
+        stored = dict(changes)
+        if "pin" in changes:
+            stored["wrong_pins"] = 0
+        if person and "badges" in changes:
+            stored["removed_badges"] = badges.removed(person, changes["badges"])
+            if self.is_admin and any(not badges.among(old, changes["badges"]) for old in person.badges):
+                limits.add("badges")
+        return stored | {"admin_limits": sorted(limits)}
+
+    def approve_first_photo(self, connection: Connection, person: Record) -> None:
+        """Nothing shows that it is of them, and whoever it is of gets all their rights."""
+        for name in person.groups:
+            if stored_groups.called(connection, name).reserved:
+                self._require_admin(f"add the first photo of somebody in {name}, which is reserved")
 
     def approve_lookalikes(self, others: Iterable[Record]) -> None:
         """Photos that could pass for somebody who is shut out would let them in under another name."""
@@ -48,7 +82,7 @@ class Authority:
                 detail = 'Their record says no. Only a clear yes replaces it, such as "signed" and the date.'
                 raise Problem(422, "no_consent", detail)
         for name in sorted(limits & changes.keys()):
-            if _loosens(name, getattr(person, name), changes[name]):
+            if _loosens(person, name, changes[name]):
                 self._require_admin(_LOOSENINGS[name])
 
     def _require_admin(self, what: str) -> None:
@@ -63,7 +97,10 @@ def admin_limits(person: Mapping[str, Any]) -> set[str]:
     return set(person["admin_limits"])
 
 
-def _loosens(name: str, old: Any, new: Any) -> bool:
+def _loosens(person: Record, name: str, new: Any) -> bool:
+    old = getattr(person, name)
+    if name == "badges":
+        return any(badges.among(number, person.removed_badges) for number in new)
     if name == "groups":
         return not group_keys(new) <= group_keys(old)
     return old is not None and (new is None or (new < old if name == "starts_at" else new > old))

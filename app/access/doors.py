@@ -6,6 +6,9 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from sqlalchemy import Connection
+
+from app.access import groups
 from app.access.keys import digest, issue, revoke
 from app.access.opening import Opening
 from app.faces import Input
@@ -13,6 +16,7 @@ from app.problems import Problem
 from app.store import audit, changes, clock, doors, keys
 from app.store.audit import Actor
 from app.store.database import Database
+from app.store.subjects import fold
 from app.store.tables import Record, now
 
 PAIRING_LIFETIME = timedelta(minutes=10)
@@ -29,21 +33,52 @@ def require_passable(challenge: bool, input: Input) -> None:
 
 
 def create(database: Database, actor: Actor, fields: Mapping[str, Any]) -> Record:
-    with database.write() as connection:
+    with database.lock("people"), database.write() as connection:
+        fields = _resolve(connection, actor, None, fields)
         door = doors.create(connection, **fields)
         audit.record(connection, actor, "create_door", door_id=door.id, changes=changes.of_door(None, fields))
         return door
 
 
 def update(database: Database, actor: Actor, door_id: UUID, fields: Mapping[str, Any]) -> Record:
-    with database.write() as connection:
+    with database.lock("people"), database.write() as connection:
         door = doors.get(connection, door_id, lock=True)
+        fields = _resolve(connection, actor, door, fields)
         if changed := changes.of_door(door, fields):
             doors.change(connection, door_id, **fields)
             audit.record(
                 connection, actor, "update_door", door_id=door_id, reason=" ".join(changed), changes=changed
             )
         return doors.get(connection, door_id)
+
+
+def _resolve(
+    connection: Connection, actor: Actor, door: Record | None, fields: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The fields with each group under its own name. Refuses a name that another door has."""
+    resolved = dict(fields)
+    if "name" in fields:
+        for other in doors.page(connection):
+            if fold(other.name) == fold(fields["name"]) and not (door and door.id == other.id):
+                detail = f"There is already a door called {other.name}. Choose another name."
+                raise Problem(409, "door_exists", detail, door_id=other.id)
+    if "groups" in fields:
+        resolved["groups"] = [group.name for group in groups.named(connection, actor, fields["groups"])]
+    if fields.keys() & {"groups", "group_hours"}:
+        admitted = resolved.get("groups", door.groups if door else [])
+        kept = {name: hours for name, hours in door.group_hours.items() if name in admitted} if door else {}
+        resolved["group_hours"] = _by_group(fields.get("group_hours", kept), admitted)
+    return resolved
+
+
+def _by_group(hours: Mapping[str, Any], admitted: list[str]) -> dict[str, Any]:
+    names, by_group = {fold(name): name for name in admitted}, {}
+    for name, periods in hours.items():
+        if fold(name) not in names:
+            detail = f"This door does not list {name}. Add the group to the door before you give it hours."
+            raise Problem(422, "group_not_admitted", detail)
+        by_group[names[fold(name)]] = periods
+    return by_group
 
 
 def remove(database: Database, actor: Actor, door_id: UUID) -> None:

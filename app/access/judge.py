@@ -7,10 +7,11 @@ from uuid import UUID, uuid5
 from sqlalchemy import Connection
 
 from app import metrics
+from app.access import badges
 from app.access.cooldown import Cooldown
 from app.access.evidence import Claim, Evidence
 from app.access.keys import Caller
-from app.access.rules import bar_at
+from app.access.rules import SiteTime, bar_at
 from app.problems import Problem
 from app.store import audit, keys, subjects
 from app.store.audit import Actor
@@ -32,7 +33,7 @@ def door_of(caller: Caller) -> UUID:
 
 
 def claim_of(connection: Connection, door: Record, badge: str) -> Claim:
-    holder = subjects.by_label(connection, badge)
+    holder = badges.holder(connection, badge)
     return Claim(person=holder.id if holder else uuid5(door.id, badge), is_known=holder is not None)
 
 
@@ -62,7 +63,7 @@ class Judge:
             evidence.refusal
             or evidence.failure
             or self._lapse(evidence, door, key)
-            or bar_at(door, person, now().astimezone(self._time_zone))
+            or bar_at(door, person, self._site_time(connection))
         )
         _record(connection, caller, door, attempt_id, evidence, reason)
         if not (reason and (is_retry or evidence.walked_off)):
@@ -91,6 +92,9 @@ class Judge:
             self._faces_in_log = False  # first, because another attempt may end meanwhile
             if not self._database.empty_log():
                 self._faces_in_log = True
+
+    def _site_time(self, connection: Connection) -> SiteTime:
+        return SiteTime.read(connection, self._time_zone, now())
 
     def _lapse(self, evidence: Evidence, door: Record, key: Record | None) -> str | None:
         """What has changed since the attempt began that forbids a grant."""

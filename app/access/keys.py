@@ -66,10 +66,9 @@ def issue(
     if door_id:
         doors.get(connection, door_id, lock=True)
     elif role == "kiosk":
-        door_id = doors.create(connection, name=name).id
-        audit.record(
-            connection, actor, "create_door", door_id=door_id, changes=changes.of_door(None, {"name": name})
-        )
+        door = {"name": doors.unused_name(connection, name)}
+        door_id = doors.create(connection, **door).id
+        audit.record(connection, actor, "create_door", door_id=door_id, changes=changes.of_door(None, door))
     secret = _new_secret()
     return _store(connection, actor, secret, name=name, role=role, door_id=door_id), secret
 

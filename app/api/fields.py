@@ -25,6 +25,13 @@ def _name(text: str) -> str:
     return text
 
 
+def _each_once(names: list[str]) -> list[str]:
+    firsts: dict[str, str] = {}
+    for name in names:
+        firsts.setdefault(fold(name), name)
+    return list(firsts.values())
+
+
 def _moment(moment: datetime) -> datetime:
     try:
         return moment.astimezone(UTC)
@@ -35,7 +42,7 @@ def _moment(moment: datetime) -> datetime:
 Name = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(_name)]
 Line = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(lambda text: _plain(text) or None)]
 Note = Annotated[str, Field(max_length=2000), AfterValidator(lambda text: _plain(text, "\t\r\n") or None)]
-Names = Annotated[list[Name], Field(max_length=100), AfterValidator(lambda names: list(dict.fromkeys(names)))]
+Names = Annotated[list[Name], Field(max_length=100), AfterValidator(_each_once)]
 Time = Annotated[AwareDatetime, AfterValidator(_moment)]
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2999, 12, 31))]
 

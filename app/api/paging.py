@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from uuid import UUID
 
 from fastapi import Query
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from app.api.fields import Time
 from app.problems import Problem
@@ -16,7 +16,8 @@ from app.store.tables import Record
 T = TypeVar("T")
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
-After = Annotated[str | None, Query(max_length=4000, description="The `next` of the page before")]
+After = Annotated[str | None, Query(max_length=8000, description="The `next` of the page before")]
+SortKey = Annotated[str, Field(pattern="^[^\x00]*$")]  # PostgreSQL takes no NUL
 
 
 class Page(BaseModel, Generic[T]):

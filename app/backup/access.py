@@ -5,11 +5,14 @@ from uuid import UUID
 
 from sqlalchemy import Connection, select
 
+from app.access.groups import with_names
 from app.access.keys import revoke
 from app.backup.archive import Archive
+from app.backup.groups import GroupName
 from app.backup.stricter import Kept, of_door
 from app.store import doors, keys, tables
 from app.store.audit import Actor
+from kiosk.names import unused
 
 # A pairing code may have been used since, and the rest describes a moment long past.
 _PASSING = ("pairing_digest", "pairing_expires_at", "last_heartbeat", "online", "denials", "denied_at")
@@ -24,8 +27,8 @@ class Access:
     aliases: dict[UUID, UUID]  # this site's ids for the archive's keys
 
 
-def restore_access(connection: Connection, archive: Archive) -> Access:
-    kept = _restore_doors(connection, archive)
+def restore_access(connection: Connection, archive: Archive, group_name: GroupName) -> Access:
+    kept = _restore_doors(connection, archive, group_name)
     own = {key.digest: key for key in keys.where(connection)}
     has_configured_key = any(key.from_environment and not key.revoked_at for key in own.values())
     aliases, still_revoked = {}, 0
@@ -49,11 +52,14 @@ def restore_access(connection: Connection, archive: Archive) -> Access:
     )
 
 
-def _restore_doors(connection: Connection, archive: Archive) -> list[Kept]:
+def _restore_doors(connection: Connection, archive: Archive, group_name: GroupName) -> list[Kept]:
     own = {door.id: door._asdict() for door in connection.execute(select(tables.doors))}
     stricter = []
     for row in archive.rows(tables.doors):
         settings = {name: value for name, value in row.items() if name not in _PASSING}
+        settings |= with_names(row, group_name)
+        names = (door.name for door in doors.page(connection) if door.id != row["id"])
+        settings["name"] = unused(row["name"], names)
         if row["id"] in own:
             settings, kept = of_door(settings, own[row["id"]])
             doors.change(connection, settings.pop("id"), **settings)

@@ -26,6 +26,8 @@ Row = dict[str, Any]
 # A new table may go anywhere, but the others keep their order.
 BATCHES = {
     tables.tombstones: 500,
+    tables.groups: 500,
+    tables.holidays: 500,
     tables.doors: 500,
     tables.keys: 500,
     tables.receivers: 500,

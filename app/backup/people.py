@@ -7,11 +7,14 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, Table, delete, func, insert, select, update
 
+from app.access.groups import with_names
 from app.backup.archive import Archive, Row
+from app.backup.groups import GroupName
 from app.backup.stricter import PERSON, Kept, of_person
 from app.store.photos import NO_TEMPLATE
 from app.store.revisions import head
 from app.store.shards import reset
+from app.store.subjects import derived, fold
 from app.store.tables import audit, gallery, learnt, photos, shards, subjects
 
 
@@ -25,7 +28,9 @@ class People:
     removed: int  # enrolled since, or left with none of the archive's photos
 
 
-def restore_people(connection: Connection, archive: Archive, erased: set[UUID], revision: int) -> People:
+def restore_people(
+    connection: Connection, archive: Archive, erased: set[UUID], revision: int, group_name: GroupName
+) -> People:
     own = {row.id: row._asdict() for row in connection.execute(select(subjects))}
     for table in (learnt, photos, subjects, shards):
         connection.execute(delete(table))
@@ -37,8 +42,9 @@ def restore_people(connection: Connection, archive: Archive, erased: set[UUID], 
     everybody = archive.rows(subjects)
     shard_of = {row["id"]: row["shard_id"] for row in everybody}
     changed = _access_changed_since(connection, archive.manifest.taken_at)
-    remaining, kept = _keep_limits([row for row in everybody if row["id"] not in erased], own, changed)
-    _add(connection, subjects, remaining)
+    remaining = [row | with_names(row, group_name) for row in everybody if row["id"] not in erased]
+    remaining, kept = _keep_limits(remaining, own, changed)
+    _add(connection, subjects, [row | derived(row) for row in remaining])
 
     owners_of_erased, owners_of_damaged = _restore_photos(connection, archive, erased)
     tainted = {shard_of[owner] for owner in owners_of_erased + owners_of_damaged}
@@ -51,7 +57,7 @@ def restore_people(connection: Connection, archive: Archive, erased: set[UUID], 
     _recount(connection)
     totals, present = head(connection), set(connection.scalars(select(subjects.c.id)))
     return People(
-        subjects=totals.subjects,
+        subjects=len(present),
         images=totals.images,
         still_erased=len(everybody) - len(remaining),
         photos_still_erased=sum(owner not in erased for owner in owners_of_erased),
@@ -64,20 +70,23 @@ def _access_changed_since(connection: Connection, moment: datetime) -> set[UUID]
     events = select(audit.c.subject_id, audit.c.reason).where(
         audit.c.action == "update_subject", audit.c.at > moment
     )
-    return {person for person, names in connection.execute(events) if PERSON.keys() & names.split()}
+    return {person for person, names in connection.execute(events) if {*PERSON, "badges"} & {*names.split()}}
 
 
 def _keep_limits(
     archived: list[Row], own: dict[UUID, Row], changed: set[UUID]
 ) -> tuple[list[Row], list[Kept]]:
     by_label = {row["folded"]: row for row in own.values()}
+    carried = {number for row in own.values() for number in row["folded_badges"]}
 
     def at_present(row: Row) -> Row:
         # Somebody who has been enrolled afresh has another id.
         if present := own.get(row["id"]) or by_label.get(row["folded"]):
             return present
         # An earlier restore removed them, and with them the limits that the log says they were given.
-        return row | {"suspended": True} if row["id"] in changed else row
+        row = row | {"suspended": True} if row["id"] in changed else row
+        given_away = [number for number in row["badges"] if fold(number) in carried]
+        return row | {"removed_badges": row["removed_badges"] + given_away}
 
     merged = [of_person(row, at_present(row)) for row in archived]
     return [row for row, _ in merged], [kept for _, kept in merged if kept.values]
@@ -103,12 +112,15 @@ def _restore_photos(
 
 def _recount(connection: Connection) -> None:
     own_photos = _total(func.count(photos.c.id), photos.c.subject_id == subjects.c.id)
+    lost_all = (subjects.c.images > 0, own_photos == 0, subjects.c.pin.is_(None))
+    connection.execute(delete(subjects).where(*lost_all))
     connection.execute(update(subjects).values(images=own_photos))
-    connection.execute(delete(subjects).where(subjects.c.images == 0))
     images = func.coalesce(func.sum(subjects.c.images), 0)
     connection.execute(update(shards).values(photos=_total(images, subjects.c.shard_id == shards.c.id)))
     connection.execute(
-        update(gallery).values(subjects=_total(func.count(subjects.c.id)), images=_total(images))
+        update(gallery).values(
+            subjects=_total(func.count(subjects.c.id), subjects.c.images > 0), images=_total(images)
+        )
     )
 
 

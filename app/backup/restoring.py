@@ -7,6 +7,8 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from app.backup.access import Access, restore_access
 from app.backup.archive import Archive, Manifest
+from app.backup.groups import restore_groups
+from app.backup.holidays import restore_holidays
 from app.backup.people import People, restore_people
 from app.backup.receivers import restore_receivers
 from app.gallery.templates import had_network
@@ -35,9 +37,11 @@ def restore(database: Database, archive: Archive) -> Restored:
         before = revisions.claim(connection, manifest.input, manifest.fingerprint)
         revision = _take_over(connection, before, manifest)
         erased = _merge_tombstones(connection, archive)
-        access = restore_access(connection, archive)
+        group_name = restore_groups(connection, archive)
+        restore_holidays(connection, archive)
+        access = restore_access(connection, archive, group_name)
         receivers = restore_receivers(connection, archive, erased)
-        people = restore_people(connection, archive, erased, revision)
+        people = restore_people(connection, archive, erased, revision, group_name)
         _merge_events(connection, archive, access.aliases)
         if not access.same_site:  # or this machine's clock alone would say how old the events are
             clock.recall(connection, manifest.taken_at)

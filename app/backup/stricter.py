@@ -1,19 +1,16 @@
 """A restore lets nobody in whom the site keeps out now. For each setting, which of two values is stricter."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from itertools import pairwise
 from typing import Any
 
 from app.access.authority import admin_limits
-from app.access.rules import DAYS, Hours, group_keys
+from app.access.badges import among
+from app.access.rules import DAY_MINUTES, DAYS, Day, Hours, group_keys
 from app.backup.archive import Row
 from kiosk import consent
 
 Rule = Callable[[Any, Any], Any]  # from the archive's value and the site's
-_MONDAY = datetime(2024, 1, 1, tzinfo=UTC)
-_DAY_MINUTES = 24 * 60
 
 
 @dataclass(frozen=True)
@@ -26,6 +23,9 @@ class Kept:
 
 def of_person(archived: Row, present: Row) -> tuple[Row, Kept]:
     row, kept = _merge(PERSON, archived, present)
+    row |= _badges(archived, present)
+    if row["badges"] != archived["badges"]:
+        kept["badges"] = row["badges"]
     if (limits := admin_limits(archived) | admin_limits(present)) != admin_limits(row):
         row["admin_limits"] = sorted(limits)  # or an enroller could loosen what an admin set
     return row, Kept(row["subject"], kept)
@@ -33,6 +33,9 @@ def of_person(archived: Row, present: Row) -> tuple[Row, Kept]:
 
 def of_door(archived: Row, present: Row) -> tuple[Row, Kept]:
     row, kept = _merge(DOOR, archived, present)
+    row["group_hours"] = _group_hours(row["groups"], archived, present)
+    if row["group_hours"] != archived["group_hours"]:
+        kept["group_hours"] = row["group_hours"]
     return row, Kept(row["name"], kept)
 
 
@@ -41,6 +44,14 @@ def _merge(rules: Mapping[str, Rule], archived: Row, present: Row) -> tuple[Row,
     stricter = {name: rules[name](archived[name], present[name]) for name in differing}
     kept = {name: value for name, value in stricter.items() if value != archived[name]}
     return archived | kept, kept
+
+
+def _badges(archived: Row, present: Row) -> Row:
+    """The cards that they carry now, as an old one may be in other hands. None that either side removed."""
+    removed = [*archived["removed_badges"], *present["removed_badges"]]
+    kept = [number for number in present["badges"] or archived["badges"] if not among(number, removed)]
+    gone = [number for number in [*removed, *archived["badges"]] if not among(number, kept)]
+    return {"badges": kept, "removed_badges": list(dict.fromkeys(gone))}
 
 
 def _shared_groups(archived: list[str], present: list[str]) -> list[str]:
@@ -61,28 +72,45 @@ def _door_list(overlap: Rule) -> Rule:
 
 
 def _shared_hours(archived: list[Row], present: list[Row]) -> list[Row]:
-    then, now = _minutes(archived), _minutes(present)
-    if then <= now or now <= then:
-        return archived if then <= now else present
-    shared = then & now
+    """Day by day, and not by the clock alone, so that they are the stricter whichever days are holidays."""
+    then, now = minutes_by_day(archived), minutes_by_day(present)
+    shared = {day: then[day] & now[day] for day in DAYS}
+    if shared in (then, now):
+        return archived if shared == then else present
     days: dict[tuple[int, int], list[str]] = {}
-    for number, day in enumerate(DAYS):
-        admits = (number * _DAY_MINUTES + minute in shared for minute in range(_DAY_MINUTES))
-        edges = [minute for minute, (a, b) in enumerate(pairwise([False, *admits, False])) if a != b]
-        for period in zip(edges[::2], edges[1::2], strict=True):
+    for day, minutes in shared.items():
+        for period in _periods(minutes):
             days.setdefault(period, []).append(day)
     return [{"days": on, "start": _clock(start), "end": _clock(end)} for (start, end), on in days.items()]
 
 
-def _minutes(hours: list[Row]) -> set[int]:
-    """Those of the week in which a door admits."""
+def _group_hours(groups: list[str], archived: Row, present: Row) -> Row:
+    """A group that has its own hours on one side has the door's on the other."""
+    stricter = _door_list(_shared_hours)
+    return {
+        name: stricter(*(door["group_hours"].get(name, door["hours"]) for door in (archived, present)))
+        for name in groups
+        if name in archived["group_hours"] | present["group_hours"]
+    }
+
+
+def minutes_by_day(hours: list[Row]) -> dict[Day, set[int]]:
     periods = [Hours(**period) for period in hours]
-    week = {minute: _MONDAY + timedelta(minutes=minute) for minute in range(len(DAYS) * _DAY_MINUTES)}
-    return {minute for minute, moment in week.items() if any(period.include(moment) for period in periods)}
+    return {day: {minute for p in periods if day in p.days for minute in p.minutes} for day in DAYS}
+
+
+def _periods(minutes: set[int]) -> Iterator[tuple[int, int]]:
+    edges = sorted(minutes ^ {minute + 1 for minute in minutes})
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        if end > DAY_MINUTES and end - start >= DAY_MINUTES:  # too long to be written as one
+            yield from ((start, DAY_MINUTES), (DAY_MINUTES - 1, end))
+        else:
+            yield start, end
 
 
 def _clock(minute: int) -> str:
-    return f"{minute // 60:02}:{minute % 60:02}"
+    hours, minutes = divmod(minute if minute <= DAY_MINUTES else minute - DAY_MINUTES, 60)
+    return f"{hours:02}:{minutes:02}"
 
 
 # A rule is asked only about values that differ.
@@ -92,10 +120,13 @@ PERSON: dict[str, Rule] = {
     "starts_at": lambda *both: max(filter(None, both)),
     "expires_at": lambda *both: min(filter(None, both)),
     "groups": _shared_groups,
+    "pin": lambda archived, present: archived and present,  # the archive's may since have become known
+    "wrong_pins": max,
 }
 DOOR: dict[str, Rule] = {
     "challenge": max,
     "badge": max,
+    "pin": min,
     "groups": _door_list(_shared_groups),
     "hours": _door_list(_shared_hours),
     "lock": lambda _, present: present,  # the archive's may since have been fitted to another door

@@ -16,6 +16,10 @@ def renamed(old: str, new: str) -> Step:
     return lambda row: {new if name == old else name: value for name, value in row.items()}
 
 
+def dropped(column: str) -> Step:
+    return lambda row: {name: value for name, value in row.items() if name != column}
+
+
 # Those of schema 0001, whose manifests do not list them.
 FIRST_TABLES = ["tombstones", "doors", "keys", "groups", "subjects", "photos", "learnt", "audit"]
 
@@ -23,6 +27,7 @@ FIRST_TABLES = ["tombstones", "doors", "keys", "groups", "subjects", "photos", "
 RENAMED_TABLES: dict[str, dict[str, str]] = {"0002": {"groups": "shards"}}
 STEPS: dict[str, dict[str, Step]] = {
     "0002": {"subjects": renamed("group_id", "shard_id"), "learnt": renamed("group_id", "shard_id")},
+    "0009": {"subjects": dropped("folded_display_name")},
 }
 
 

@@ -85,8 +85,17 @@ def _setting(name: str, value: Any) -> str:
             return "its present lock" if value else "no lock"
         case "hours":
             return f"hours {' and '.join(map(format_hours, value))}"
-        case "groups":
-            return f"groups {', '.join(value)}" if value else "no groups"
+        case "group_hours":
+            return (
+                "; ".join(f"{group}'s {_setting('hours', own)}" for group, own in value.items())
+                or "no group hours"
+            )
+        case "pin":
+            return "their present PIN" if value else "no PIN"
+        case "wrong_pins":
+            return count(value, "wrong PIN")
+        case "groups" | "badges":
+            return f"{name} {', '.join(value)}" if value else f"no {name}"
         case "starts_at" | "expires_at":
             return f"{name.replace('_', ' ')} {local_time(value.isoformat())}"
     return name if value is True else f'{name} "{value}"'

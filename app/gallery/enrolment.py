@@ -104,7 +104,10 @@ def enrol(
         with gallery.change() as connection:
             if person:
                 person = amend(connection, actor, approver, person, details)
+                if not held:
+                    approver.approve_first_photo(connection, person)
             else:
+                details = approver.resolve(connection, actor, None, details)
                 fields = approver.approve(None, {"subject": who.label, **details})
                 person = subjects.create(connection, for_newcomer(connection), fields)
             revision = version.revision

@@ -7,6 +7,7 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from app.gallery.gallery import Gallery
+from app.gallery.shards import for_newcomer
 from app.problems import Problem
 from app.store import audit, changes, photos, revisions, shards, subjects
 from app.store.audit import Actor
@@ -17,9 +18,27 @@ from app.store.tables import Record
 class Approver(Protocol):
     """Raises a Problem for what the caller may not do."""
 
+    def resolve(
+        self, connection: Connection, actor: Actor, person: Record | None, fields: Mapping[str, Any]
+    ) -> dict[str, Any]: ...
+
     def approve(self, person: Record | None, changes: Mapping[str, Any]) -> dict[str, Any]: ...
 
+    def approve_first_photo(self, connection: Connection, person: Record) -> None: ...
+
     def approve_lookalikes(self, others: Iterable[Record]) -> None: ...
+
+
+def add(gallery: Gallery, actor: Actor, approver: Approver, fields: Mapping[str, Any]) -> Record:
+    """Somebody with no photo. The model does not change."""
+    with gallery.exclusive(), gallery.change() as connection:
+        if namesake := subjects.by_label(connection, fields["subject"]):
+            raise subjects.label_taken(namesake)
+        fields = approver.resolve(connection, actor, None, fields)
+        person = subjects.create(connection, for_newcomer(connection), approver.approve(None, fields))
+        changed = changes.of_person(None, fields)
+        audit.record(connection, actor, "add_subject", subject_id=person.id, changes=changed)
+        return person
 
 
 def update(
@@ -37,6 +56,7 @@ def amend(
     connection: Connection, actor: Actor, approver: Approver, person: Record, fields: Mapping[str, Any]
 ) -> Record:
     """Store the fields that differ."""
+    fields = approver.resolve(connection, actor, person, fields)
     changed = changes.of_person(person, fields)
     if not changed:
         return person
@@ -83,7 +103,7 @@ def erase_photo(gallery: Gallery, actor: Actor, subject_id: UUID, photo_id: UUID
         person = subjects.get(connection, subject_id)
         if photo_id not in (photo.id for photo in photos.of(connection, subject_id)):
             raise photos.missing()
-        if person.images == 1:
+        if person.images == 1 and not person.pin:
             raise Problem(
                 409, "last_photo", "This is their only photo. Add another first, or erase the person."
             )

@@ -25,6 +25,8 @@ DETAILS = {
     "display_name": "Name",
     "consent": "Consent",
     "groups": "Groups",
+    "badges": "Badges",
+    "removed_badges": "Removed badges",
     "suspended": "Suspended",
     "starts_at": "Access starts",
     "expires_at": "Access ends",

@@ -39,7 +39,14 @@ def of_retention(before: Record | None, fields: Mapping[str, Any]) -> Changes:
     return _between(before, given, lambda _, value: value)
 
 
+def verbatim(before: Record | None, fields: Mapping[str, Any]) -> Changes:
+    """For what holds nothing to hide: a group or a holiday."""
+    return _between(before, fields, lambda _, value: value)
+
+
 def _without_text(name: str, value: Any) -> Any:
+    if name == "badges" and value:  # enough to tell one of their cards from another, but not whose it was
+        return [f"…{number[-2:]}" if len(number) > 3 else HIDDEN for number in value]
     if not isinstance(value, str):
         return value
     if name == "consent":
@@ -52,5 +59,5 @@ def _between(before: Record | None, fields: Mapping[str, Any], kept: Callable[[s
     return {
         name: to_jsonable_python({"old": kept(name, old), "new": kept(name, new)})
         for name, (old, new) in pairs.items()
-        if old != new and (before or new != [])
+        if old != new and (before or new not in ([], {}))
     }

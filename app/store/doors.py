@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Select, bindparam, delete, insert, select, tu
 
 from app.problems import Problem
 from app.store.tables import Record, doors
+from kiosk.names import unused
 
 _BY_ID = select(doors).where(doors.c.id == bindparam("id"))
 
@@ -20,10 +21,12 @@ def get(connection: Connection, door_id: UUID, *, lock: bool = False) -> Record:
     query = _BY_ID.with_for_update() if lock else _BY_ID
     if door := connection.execute(query, {"id": door_id}).first():
         return door
-    raise Problem(404, "door_not_found", "There is no such door. GET /doors lists them.")
+    raise Problem(404, "door_not_found", "There is no such door. It may have been removed.")
 
 
-def page(connection: Connection, limit: int, after: tuple[datetime, UUID] | None) -> list[Record]:
+def page(
+    connection: Connection, limit: int | None = None, after: tuple[datetime, UUID] | None = None
+) -> list[Record]:
     query = select(doors).order_by(doors.c.created_at, doors.c.id).limit(limit)
     if after:
         query = query.where(tuple_(doors.c.created_at, doors.c.id) > after)
@@ -33,6 +36,10 @@ def page(connection: Connection, limit: int, after: tuple[datetime, UUID] | None
 def states(connection: Connection) -> list[Record]:
     """Of every door, what monitoring needs."""
     return list(connection.execute(select(*doors.c["id", "name", "last_heartbeat", "online"])))
+
+
+def unused_name(connection: Connection, name: str) -> str:
+    return unused(name, connection.scalars(select(doors.c.name)))
 
 
 def change(connection: Connection, door_id: UUID, **values: Any) -> None:

@@ -2,21 +2,53 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, tuple_, update
 
 from app.problems import Problem
+from app.store.lists import holds
 from app.store.tables import Record, subjects, tombstones
+from kiosk.names import searchable
 
 _STANDING = select(subjects).where(subjects.c.id.in_(bindparam("ids", expanding=True)))
 _BY_LABEL = select(subjects).where(subjects.c.folded == bindparam("folded"))
+
+Order = Literal["subject", "name"]
+ORDERS = {"subject": subjects.c.folded, "name": subjects.c.sort_name}
+
+
+@dataclass(frozen=True)
+class Filter:
+    words: str | None = None
+    group: str | None = None
+    suspended: bool | None = None
+    expires: tuple[datetime, datetime] | None = None  # between these
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        words = searchable(self.words or "").split()
+        conditions = [subjects.c.search_text.contains(word, autoescape=True) for word in words]
+        if self.words and not words:  # only punctuation, which a label may be
+            conditions.append(subjects.c.folded.contains(fold(self.words), autoescape=True))
+        if self.group:
+            conditions.append(holds(subjects.c.groups, self.group))
+        if self.suspended is not None:
+            conditions.append(subjects.c.suspended == self.suspended)
+        if self.expires:
+            conditions.append(subjects.c.expires_at.between(*self.expires))
+        return conditions
 
 
 def fold(label: str) -> str:
     visible = "".join(character for character in label if unicodedata.category(character) != "Cf")
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()).strip()
+
+
+def name_of(person: Record) -> str:
+    return str(person.display_name or person.subject)
 
 
 def missing() -> Problem:
@@ -30,6 +62,10 @@ def label_taken(holder: Record) -> Problem:
 
 def by_label(connection: Connection, label: str) -> Record | None:
     return connection.execute(_BY_LABEL, {"folded": fold(label)}).first()
+
+
+def with_badge(connection: Connection, number: str) -> list[Record]:
+    return list(connection.execute(select(subjects).where(holds(subjects.c.folded_badges, fold(number)))))
 
 
 def get(connection: Connection, subject_id: UUID) -> Record:
@@ -49,23 +85,28 @@ def standing(connection: Connection, ids: Iterable[UUID]) -> dict[UUID, Record]:
     return {person.id: person for person in connection.execute(_STANDING, {"ids": list(ids)}).all()}
 
 
-def page(connection: Connection, limit: int, after: str | None, search: str | None) -> list[Record]:
-    query = select(subjects).order_by(subjects.c.folded).limit(limit)
-    if after:
-        query = query.where(subjects.c.folded > fold(after))
-    if search:
-        names = (subjects.c.folded, subjects.c.folded_display_name)
-        query = query.where(or_(*(name.contains(fold(search), autoescape=True) for name in names)))
-    return list(connection.execute(query))
+def page(
+    connection: Connection,
+    only: Filter,
+    order: Order = "subject",
+    limit: int | None = None,
+    after: tuple[str, str] | None = None,
+) -> list[Record]:
+    """`after` is a place in the order, and the folded label that breaks ties."""
+    key = (ORDERS[order], subjects.c.folded)
+    query = select(subjects).where(*only.conditions()).order_by(*key).limit(limit)
+    return list(connection.execute(query.where(tuple_(*key) > after) if after else query))
 
 
 def create(connection: Connection, shard_id: UUID, fields: Mapping[str, Any]) -> Record:
-    values = {"id": uuid4(), "shard_id": shard_id, **_with_folded(fields)}
+    values = {"id": uuid4(), "shard_id": shard_id, **fields, **derived(fields)}
     return connection.execute(insert(subjects).returning(subjects), values).one()
 
 
 def change(connection: Connection, subject_id: UUID, fields: Mapping[str, Any]) -> Record:
-    changed = update(subjects).where(subjects.c.id == subject_id).values(_with_folded(fields))
+    if fields.keys() & {"subject", "display_name", "badges"}:
+        fields = {**fields, **derived({**get(connection, subject_id)._asdict(), **fields})}
+    changed = update(subjects).where(subjects.c.id == subject_id).values(dict(fields))
     return connection.execute(changed.returning(subjects)).one()
 
 
@@ -74,9 +115,12 @@ def erase(connection: Connection, subject_id: UUID) -> None:
     connection.execute(insert(tombstones).values(id=subject_id, kind="subject"))
 
 
-def _with_folded(fields: Mapping[str, Any]) -> dict[str, Any]:
-    values = dict(fields)
-    for name, column in (("subject", "folded"), ("display_name", "folded_display_name")):
-        if name in fields:
-            values[column] = fields[name] and fold(fields[name])
-    return values
+def derived(person: Mapping[str, Any]) -> dict[str, Any]:
+    """The columns by which a person is found and sorted."""
+    label, name, badges = person["subject"], person.get("display_name"), person.get("badges", [])
+    return {
+        "folded": fold(label),
+        "folded_badges": list(map(fold, badges)),
+        "sort_name": searchable(name or label),
+        "search_text": searchable(" ".join([label, name or "", *badges])),
+    }

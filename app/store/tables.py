@@ -8,6 +8,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Date,
     Double,
     ForeignKey,
     Index,
@@ -21,7 +22,7 @@ from sqlalchemy import (
     false,
 )
 
-from app.store.columns import Encrypted, EncryptedBytes, EncryptedJSON, Erasable, Moment
+from app.store.columns import Encrypted, EncryptedBytes, EncryptedJSON, EncryptedText, Erasable, Moment
 
 Record = Row[*tuple[Any, ...]]
 
@@ -44,6 +45,8 @@ def scrubbed_tables() -> list[Table]:
         or any(key.references(subjects) for key in table.foreign_keys)
     ]
 
+
+SortedText = Text().with_variant(Text(collation="C"), "postgresql")  # in one order on both databases
 
 metadata = MetaData(
     naming_convention={
@@ -101,22 +104,37 @@ learnt = Table(
     Column("arrays", Erasable, nullable=False),
 )
 
+groups = Table(
+    "groups",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("folded", SortedText, nullable=False, unique=True),
+    Column("reserved", Boolean, nullable=False, default=False),  # only an admin may put people in it
+)
+
 subjects = Table(
     "subjects",
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("shard_id", ForeignKey(shards.c.id), nullable=False, index=True),
     Column("subject", Text, nullable=False),
-    Column("folded", Text().with_variant(Text(collation="C"), "postgresql"), nullable=False, unique=True),
+    Column("folded", SortedText, nullable=False, unique=True),
     Column("display_name", Text),
-    Column("folded_display_name", Text),
+    Column("sort_name", SortedText, nullable=False, default=""),
+    Column("search_text", Text, nullable=False, default=""),
     Column("images", Integer, nullable=False, default=0),
     Column("suspended", Boolean, nullable=False, default=False),
     Column("starts_at", Moment),
     Column("expires_at", Moment),
     Column("admin_limits", JSON(none_as_null=True)),  # the columns that an enroller may not loosen
     Column("consent", Text),
-    Column("groups", JSON, nullable=False, default=list),  # the names that doors admit
+    Column("groups", JSON, nullable=False, default=list),  # their names
+    Column("badges", JSON, nullable=False, default=list),
+    Column("folded_badges", JSON, nullable=False, default=list),
+    Column("removed_badges", JSON, nullable=False, default=list),
+    Column("pin", EncryptedText),  # its salt and hash
+    Column("wrong_pins", Integer, nullable=False, default=0),  # in a row
     Column("created_at", Moment, nullable=False, default=now),
 )
 
@@ -142,8 +160,10 @@ doors = Table(
     Column("lock", EncryptedJSON),
     Column("groups", JSON, nullable=False, default=list),
     Column("hours", JSON, nullable=False, default=list),
+    Column("group_hours", JSON, nullable=False, default=dict),  # by the group's name, in place of `hours`
     Column("challenge", Boolean, nullable=False, default=True),
     Column("badge", Boolean, nullable=False, default=False),
+    Column("pin", Boolean, nullable=False, default=False),
     Column("last_heartbeat", Moment),
     Column("online", Boolean, nullable=False, default=False, server_default=false()),  # as last recorded
     Column("pairing_digest", Text, unique=True),
@@ -151,6 +171,13 @@ doors = Table(
     Column("denials", Integer, nullable=False, default=0),  # in a row, the last of them at denied_at
     Column("denied_at", Moment),
     Column("created_at", Moment, nullable=False, default=now),
+)
+
+holidays = Table(
+    "holidays",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("name", Text, nullable=False),
 )
 
 keys = Table(

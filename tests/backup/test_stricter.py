@@ -11,7 +11,7 @@ from app.store import tables
 from tests.support.server import on_sqlite_only, refusal
 
 NO_BEARING = {
-    tables.subjects: "id shard_id subject folded display_name folded_display_name images created_at",
+    tables.subjects: "id shard_id subject folded display_name sort_name search_text images created_at",
     tables.doors: (
         "id name last_heartbeat online pairing_digest pairing_expires_at denials denied_at created_at"
     ),
@@ -25,8 +25,8 @@ def hours(days, start, end):
 
 def test_every_column_has_a_rule_or_no_bearing_on_access():
     for table, rules in (
-        (tables.subjects, [*stricter.PERSON, "admin_limits"]),
-        (tables.doors, stricter.DOOR),
+        (tables.subjects, [*stricter.PERSON, "admin_limits", "badges", "folded_badges", "removed_badges"]),
+        (tables.doors, [*stricter.DOOR, "group_hours"]),
     ):
         assert set(table.c.keys()) == {*rules, *NO_BEARING[table].split()}
 
@@ -42,8 +42,8 @@ def test_every_column_has_a_rule_or_no_bearing_on_access():
         (
             "hours",
             hours("sun", "22:00", "06:00"),
-            hours("mon", "05:00", "24:00"),
-            hours("mon", "05:00", "06:00"),
+            hours("sun hol", "23:00", "07:00"),
+            hours("sun", "23:00", "06:00"),
         ),
         (
             "hours",
@@ -64,10 +64,10 @@ def test_shared_hours_are_the_minutes_that_both_have():
         start, end = (f"{hour:02}:30" for hour in chance.sample(range(24), 2))
         return hours(" ".join(chance.sample(DAYS, 4)), start, end)
 
-    for _ in range(5):
-        one, other = some_hours() + some_hours(), some_hours()
-        shared = stricter._minutes(one) & stricter._minutes(other)
-        assert stricter._minutes(stricter._shared_hours(one, other)) == shared
+    for _ in range(40):
+        both = [some_hours() + some_hours() + some_hours() for _ in range(2)]
+        one, other, shared = map(stricter.minutes_by_day, [*both, stricter._shared_hours(*both)])
+        assert shared == {day: one[day] & other[day] for day in DAYS}
 
 
 def test_what_has_been_tightened_stays_so_and_is_printed(url, server, admin, people, rdlrr):

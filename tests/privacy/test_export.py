@@ -49,7 +49,8 @@ def test_an_export_holds_all_of_one_person_and_nothing_of_another(server, admin,
 
 def test_no_detail_of_a_person_is_forgotten():
     derived = {name for name in tables.subjects.c.keys() if name.startswith("folded")}  # noqa: SIM118
-    bookkeeping = {"id", "shard_id", "images", "admin_limits"}
+    derived |= {"sort_name", "search_text"}
+    bookkeeping = {"id", "shard_id", "images", "admin_limits", "pin", "wrong_pins"}
     assert {*export.DETAILS, *derived, *bookkeeping} == {*tables.subjects.c.keys()}
 
 

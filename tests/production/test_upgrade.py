@@ -129,6 +129,39 @@ def test_a_site_of_the_release_opens_and_its_backup_restores(input, kind, releas
             assert_whole(env, faces, *written)
 
 
+def test_the_releases_free_text_groups_admit_the_same_people(site, release, faces, tmp_path):
+    env, memberships = settings_of(site, tmp_path), {"ada": ["LAB", "lab"], "bob": ["Nightshift"], "cy": []}
+    with serving(env | release) as admin:
+        for name, groups in memberships.items():
+            admin.enroll(name, faces[name][:1], force=True, groups=groups, display_name=f"José {name}")
+        for groups in (["Lab"], ["Night shift"], []):
+            admin.post("/doors", json={"name": "Gate", "groups": groups, "challenge": False})
+    run_rdlrr("backup", tmp_path / "archive", **env, **release).check_returncode()
+
+    def admitted(admin):
+        doors = admin.get("/doors").json()["items"]
+        rights = {door["name"]: admin.get(f"/doors/{door['id']}/rights").json()["items"] for door in doors}
+        return sorted(rights), [[right["subject"] for right in at_door] for at_door in rights.values()]
+
+    def restore(env):
+        run_rdlrr("restore", tmp_path / "archive", "--yes", **env).check_returncode()
+
+    expected = (["Gate", "Gate (2)", "Gate (3)"], [["ada"], [], ["ada", "bob", "cy"]])
+    with serving(env) as admin:
+        assert admitted(admin) == expected
+        assert len(admin.get("/subjects?q=bob+jose").json()["items"]) == 1
+        groups = admin.get("/groups").json()["items"]
+        assert [group["name"] for group in groups] == ["Lab", "Night shift", "Nightshift"]
+        admin.patch(f"/groups/{groups[0]['id']}", json={"name": "Laboratory"}).raise_for_status()
+        restore(env)
+        assert (admitted(admin), len(admin.get("/groups").json()["items"])) == (expected, 3)
+    with scratch_site("crops") as new:
+        restore(settings_of(new, tmp_path))
+        with serving(settings_of(new, tmp_path)) as admin:
+            assert admitted(admin) == expected
+            assert len(admin.get("/subjects?q=bob+jose").json()["items"]) == 1
+
+
 def test_a_start_that_fails_or_is_killed_leaves_the_release_its_site(site, release, faces, tmp_path):
     env = settings_of(site, tmp_path)
     written, before = populate(env | release, faces), everything(site)

@@ -18,6 +18,7 @@ from app.gallery.rebuild import prepare
 from app.main import create_app, open_gallery
 from app.settings import Settings
 from app.store import postgres
+from kiosk.names import unused
 from tests.support.server import DATABASES, Api, database_url, eventually
 
 ADMIN_KEY = "an-admin-key-for-these-tests"
@@ -42,7 +43,8 @@ class Running:
 
     def door(self, **fields):
         """A new door with no challenge, and its kiosk."""
-        door = self.admin.post("/doors", json={"name": "Front", "challenge": False, **fields})
+        name = unused("Front", (door["name"] for door in self.admin.get("/doors").json()["items"]))
+        door = self.admin.post("/doors", json={"name": name, "challenge": False, **fields})
         return door.raise_for_status().json(), self.holder_of("kiosk", door_id=door.json()["id"])
 
     def last_attempt(self):

@@ -11,6 +11,7 @@ ANYONE = {"POST /identify", "POST /verify", "GET /me"}
 KIOSK = {"POST /heartbeat", "POST /attempts", "POST /attempts/{}/frames", "DELETE /attempts/{}"}
 KIOSK |= {"POST /doorway/frames", "DELETE /doorway"}
 ENROLLER = {"POST /enroll", "GET /subjects", "GET /subjects/{}", "PATCH /subjects/{}", "GET /model"}
+ENROLLER |= {"POST /subjects", "GET /subjects/{}/rights", "GET /groups", "GET /holidays"}
 VIEWER = {
     f"GET /{path}"
     for path in (
@@ -24,6 +25,10 @@ VIEWER = {
         "subjects/{}",
         "doors",
         "doors/{}",
+        "doors/{}/rights",
+        "subjects/{}/rights",
+        "groups",
+        "holidays",
         "keys",
         "model",
         "retention",

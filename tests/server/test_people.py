@@ -1,7 +1,9 @@
 import unicodedata
+from datetime import timedelta
 
 from app.gallery import enrolment
 from app.recognition import Model, Vetting
+from app.store.tables import now
 from tests.support.server import on_sqlite_only, refusal
 
 
@@ -85,7 +87,36 @@ def test_lists_are_paged_in_label_order_and_searched(admin, people):
         return [person["subject"] for person in admin.get("/subjects", params={"q": text}).json()["items"]]
 
     assert (labels, after) == (["a", "B", "c%2", "c_1", "é"], None)
-    assert (found("%"), found("STRASSE É")) == (["c%2"], ["é"])
+    assert (found("%"), found("b STRASSE")) == (["c%2"], ["B"])
+
+
+def test_search_ignores_accents_and_word_order_and_lists_can_be_narrowed(admin, people):
+    soon = (now() + timedelta(days=10)).isoformat()
+    staff = {
+        "3": {"display_name": "José García", "groups": ["Night shift"], "badges": ["880042"]},
+        "2": {"display_name": "Łucja O’Brien-Søby", "groups": ['x"Night shift'], "expires_at": soon},
+        "1": {"display_name": "李明", "expires_at": "2001-01-01T00:00:00Z"},
+    }
+    for (label, details), photos in zip(staff.items(), people, strict=False):
+        person = admin.enroll(label, photos[:1], force=True, **details).json()
+    admin.patch(f"/subjects/{person['subject_id']}", json={"suspended": True})
+
+    def found(**query):
+        return "".join(person["subject"] for person in admin.get("/subjects", params=query).json()["items"])
+
+    for text, label in (
+        ("jose garcia", "3"),
+        ("GARCÍA, Jos", "3"),
+        ("880042", "3"),
+        ("soby obrien lucja", "2"),
+    ):
+        assert found(q=text) == label
+    assert (found(q="明"), found(q="jose soby")) == ("1", "")
+    assert (found(group="NIGHT SHIFT"), found(suspended=True), found(suspended=False)) == ("3", "1", "23")
+    assert (found(expires_within=9), found(expires_within=11)) == ("", "2")
+    after = admin.get("/subjects?order=name&limit=1").json()["next"]
+    assert (found(order="name"), found(order="name", after=after)) == ("321", "21")
+    assert "Did you mean Night shift?" in admin.get("/subjects?group=Nightshift").json()["detail"]
 
 
 def test_renaming_keeps_labels_unique(admin, ada, people):

@@ -22,6 +22,7 @@ from app.store.audit import Actor
 from app.store.tables import Record
 
 router = guarded_router("doors")
+OwnHours = Annotated[list[Hours], Field(min_length=1, max_length=50)]
 
 
 class DoorChanges(Body):
@@ -31,8 +32,12 @@ class DoorChanges(Body):
     lock: Lock | None = None
     groups: Names = Field([], description="Of people; with none, it admits everyone enrolled")
     hours: Annotated[list[Hours], Field(max_length=50)] = Field([], description="With none, it always admits")
+    group_hours: Annotated[dict[Name, OwnHours], Field(max_length=100)] = Field(
+        {}, description="For those of its groups that have their own hours, in place of `hours`"
+    )
     challenge: bool = Field(True, description="Ask for head turns, which a held-up photo can't make")
-    badge: bool = Field(False, description="Ask for a badge number, the person's label, as well")
+    badge: bool = Field(False, description="Ask for a badge as well as the face")
+    pin: bool = Field(False, description="Let people who have a PIN in by badge and PIN, with no face")
 
 
 class NewDoor(DoorChanges):
@@ -51,8 +56,10 @@ class Door(View):
     lock: Lock | LockKind | None = Field(union_mode="left_to_right")
     groups: list[str]
     hours: list[Hours]
+    group_hours: dict[str, list[Hours]]
     challenge: bool
     badge: bool
+    pin: bool
     picture_check: bool = Field(
         False, description="Whether the server has the weights that tell a picture from a person"
     )

@@ -1,29 +1,33 @@
 """Enrolling, listing, changing and erasing people."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Any
 from uuid import UUID
 
 from fastapi import Form, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
+from app.access import pins
 from app.access.authority import Authority
-from app.access.rules import bar_on
+from app.access.rules import bar_everywhere
 from app.api.fields import Body, Line, Name, Names, Note, Time, View
 from app.api.guard import Call, allow, guarded_router
-from app.api.paging import After, Cursor, Limit, Page
+from app.api.paging import After, Cursor, Limit, Page, SortKey
 from app.api.routes.model import Wait, trained
 from app.gallery import people
 from app.gallery.enrolment import Enrollee, Outcome, enrol
 from app.problems import Problem
 from app.recognition import MAX_PHOTOS_A_PERSON
-from app.store import photos, subjects
+from app.store import groups, photos, subjects
 from app.store.tables import Record, now
 
 ENROLMENT_BYTES = 2**30
 
 router = guarded_router("people")
-_BY_LABEL: Cursor[str] = Cursor(Name, lambda person: person.subject)
+CURSORS: dict[subjects.Order, Cursor[tuple[str, str]]] = {
+    "subject": Cursor(tuple[SortKey, SortKey], lambda person: (person.folded, person.folded)),
+    "name": Cursor(tuple[SortKey, SortKey], lambda person: (person.sort_name, person.folded)),
+}
 
 
 class Enrolled(BaseModel):
@@ -44,6 +48,9 @@ class Subject(View):
     expires_at: datetime | None
     consent: str | None
     groups: list[str]
+    badges: list[str]
+    removed_badges: list[str] = Field(description="Those that they had, and that no longer work for them")
+    has_pin: bool
     barred: str | None = Field(description="Why no door admits them now, if there is a reason")
     created_at: datetime
 
@@ -67,6 +74,16 @@ class SubjectChanges(Body):
     expires_at: Time | None = None
     consent: Note | None = None
     groups: Names = Field([])
+    badges: Names = Field([], description="Card numbers. With none, their label is their badge")
+    pin: Annotated[str, Field(max_length=100)] | None = Field(None, description="4 to 12 digits. Never shown")
+
+    def stored(self) -> dict[str, Any]:
+        fields = self.model_dump(exclude_unset=True)
+        return fields if self.pin is None else fields | {"pin": pins.hashed(self.pin)}
+
+
+class NewSubject(SubjectChanges):
+    subject: Name
 
 
 @router.post(
@@ -85,6 +102,7 @@ async def enroll(
     expires_at: Annotated[Time | None, Form()] = None,
     consent: Annotated[Note | None, Form()] = None,
     groups: Annotated[Names | None, Form()] = None,
+    badges: Annotated[Names | None, Form()] = None,
     wait: Wait = False,
 ) -> Enrolled:
     """Add photos to a person, who is created if the label is new."""
@@ -98,6 +116,7 @@ async def enroll(
         "expires_at": expires_at,
         "consent": consent,
         "groups": groups,
+        "badges": badges,
     }
     details = {name: value for name, value in given.items() if value}
     files = ((image.filename or "", image.file.read()) for image in images)
@@ -115,17 +134,34 @@ async def enroll(
     )
 
 
+@router.post("/subjects", status_code=201, response_model=Subject)
+@allow("admin", "enroller")
+def add_subject(call: Call, person: NewSubject) -> Any:
+    """Somebody with no photo, who comes in by badge and PIN, or whose photos come later."""
+    return _shown(people.add(call.site.gallery, call.caller, _authority(call), person.stored()))
+
+
 @router.get("/subjects", response_model=Page[Subject])
 @allow("admin", "enroller", "viewer")
 def list_subjects(
     call: Call,
     limit: Limit = 100,
     after: After = None,
-    q: Annotated[Line | None, Query(description="Part of a label or display name")] = None,
+    q: Annotated[Line | None, Query(description="Parts of a label, name or badge, in any order")] = None,
+    group: Name | None = None,
+    suspended: bool | None = None,
+    expires_within: Annotated[int | None, Query(ge=1, le=36500, description="Days from now")] = None,
+    order: subjects.Order = "subject",
 ) -> Any:
-    """In the order of their labels."""
+    cursor, moment = CURSORS[order], now()
     with call.site.database.connect() as connection:
-        page = _BY_LABEL.page(subjects.page(connection, limit + 1, _BY_LABEL.read(after), q), limit)
+        only = subjects.Filter(
+            words=q,
+            group=group and groups.called(connection, group).name,
+            suspended=suspended,
+            expires=(moment, moment + timedelta(days=expires_within)) if expires_within else None,
+        )
+        page = cursor.page(subjects.page(connection, only, order, limit + 1, cursor.read(after)), limit)
     return page | {"items": [_shown(person) for person in page["items"]]}
 
 
@@ -139,8 +175,9 @@ def show_subject(call: Call, subject_id: UUID) -> Any:
 @router.patch("/subjects/{subject_id}", response_model=Subject)
 @allow("admin", "enroller")
 def update_subject(call: Call, subject_id: UUID, changes: SubjectChanges) -> Any:
-    fields = changes.model_dump(exclude_unset=True)
-    return _shown(people.update(call.site.gallery, call.caller, _authority(call), subject_id, fields))
+    return _shown(
+        people.update(call.site.gallery, call.caller, _authority(call), subject_id, changes.stored())
+    )
 
 
 @router.delete("/subjects/{subject_id}", status_code=204)
@@ -176,4 +213,4 @@ def _authority(call: Call) -> Authority:
 
 
 def _shown(person: Record) -> dict[str, Any]:
-    return {**person._asdict(), "barred": bar_on(person, now())}
+    return {**person._asdict(), "has_pin": bool(person.pin), "barred": bar_everywhere(person, now())}

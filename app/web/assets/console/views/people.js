@@ -14,6 +14,8 @@ const BARS = {
   suspended: ["Suspended", "bad"],
   expired: ["Expired", "warn"],
   not_started: ["Not started", "warn"],
+  no_photo: ["No photo", "warn"],
+  pin_locked: ["PIN locked", "bad"],
 };
 
 export async function people({ api, status }) {

@@ -1,0 +1,51 @@
+"""A badge belongs to one person, until it is removed."""
+
+import pytest
+
+from app.access import badges
+from tests.support.server import refusal
+
+
+@pytest.fixture
+def person(ada):
+    return f"/subjects/{ada['subject_id']}"
+
+
+@pytest.fixture
+def holder(server):
+    def holder(number):
+        with server.site.database.connect() as connection:
+            return (person := badges.holder(connection, number)) and person.subject
+
+    return holder
+
+
+def test_a_badge_belongs_to_one_person(admin, person, people, holder):
+    admin.patch(person, json={"badges": ["04A1", "0042"]}).raise_for_status()
+    taken = admin.enroll("bob", people[1][:2], badges=["04a1"])
+    assert (refusal(taken), "Ada Lovelace" in taken.json()["detail"]) == ((409, "badge_taken"), True)
+    assert admin.patch(person, json={"badges": ["0042"]}).json()["removed_badges"] == ["04A1"]
+    assert holder("04A1") is None
+    admin.enroll("bob", people[1][:2], badges=["04a1"]).raise_for_status()
+    assert [holder(number) for number in ("04A1", "0042", "42")] == ["bob", "ada", None]
+
+
+def test_a_label_is_the_badge_of_somebody_who_has_none_unless_they_lost_it(admin, person, holder):
+    for numbers, expected in ([], "ada"), (["7"], None), ([], "ada"), (["ADA"], "ada"), ([], None):
+        admin.patch(person, json={"badges": numbers}).raise_for_status()
+        assert holder("ada") == expected
+
+
+def test_an_enroller_does_not_give_back_a_badge_that_an_admin_removed(server, admin, person):
+    enroller = server.holder_of("enroller")
+    enroller.patch(person, json={"badges": ["1001"]}).raise_for_status()
+    admin.patch(person, json={"badges": []}).raise_for_status()
+    assert refusal(enroller.patch(person, json={"badges": ["1001"]})) == (403, "forbidden")
+    enroller.patch(person, json={"badges": ["1002"]}).raise_for_status()
+
+
+def test_events_tell_one_card_from_another_but_keep_no_number(admin, person):
+    for numbers in (["880011"], ["880012", "7"]):
+        admin.patch(person, json={"badges": numbers})
+    event = admin.get("/audit?action=update_subject").json()["items"][0]
+    assert event["changes"] == {"badges": {"old": ["…11"], "new": ["…12", "(hidden)"]}}
