@@ -144,11 +144,22 @@ class Weights(TypedDict):
 class Model(TypedDict):
     version: int
     state: Literal["empty", "training", "ready", "failed"]
+    revised_at: str
     subjects: int
     images: int
+    damaged_images: int
+    groups: int
+    groups_trained: int
+    groups_failed: int
+    iterations: int | None
+    residuals: dict[str, float]
+    error: str | None
     input: Literal["photos", "crops"]
     stranger_rate: float
     threshold: float
+    thresholds: dict[str, float]
+    tuning: dict[str, float]
+    detector: str | None
     embedding: str | None
     weights: list[Weights]
 
