@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,11 +33,10 @@ class ServerFailed(RuntimeError):
 
 
 @contextmanager
-def scratch_server(*arguments: str, under: Sequence[str] = (), **env: str | Path) -> Iterator[ScratchServer]:
+def scratch_server(*arguments: str, **env: str | Path) -> Iterator[ScratchServer]:
     """Serve on a free loopback port, with extra `rdlrr serve` arguments and environment variables.
 
     Settings are inherited, except those that would lead to a live gallery.
-    `under` is a command, such as strace, that becomes the server's.
     """
     with TemporaryDirectory(prefix="rdlrr-") as folder:
         environment = {
@@ -47,7 +46,7 @@ def scratch_server(*arguments: str, under: Sequence[str] = (), **env: str | Path
             **{name: str(value) for name, value in env.items()},
         }
         port, log = free_port(), Path(folder, "server.log")
-        command = [*under, sys.executable, "-P", "-m", "app.cli", "serve", "--port", str(port), *arguments]
+        command = [sys.executable, "-P", "-m", "app.cli", "serve", "--port", str(port), *arguments]
         with log.open("wb") as output:
             process = subprocess.Popen(
                 command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output

@@ -5,7 +5,7 @@ an upgrade leaves an admin the whole time in which to step in.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Literal, get_args
@@ -56,19 +56,18 @@ def outlook(database: Database) -> Outlook:
         rules, people = retention.rules(connection), retention.with_faces(connection)
         countdowns = _countdowns(people, retention.running(connection))
         in_doubt = _clock_in_doubt(connection, rules)
-    days = _days(rules)
-    by_id = {person.id: person for person in people}
-    soonest: dict[UUID, Due] = {}
-    barred: dict[UUID, Due] = {}
-    for (whose, cause), since in countdowns.items():
-        span = days[cause]
-        erase_at = max(since + timedelta(days=span), rules.changed_at + NOTICE) if rules and span else None
-        due = Due(whose, by_id[whose].subject, by_id[whose].display_name, cause, since, erase_at)
-        if erase_at and (whose not in soonest or _order(due) < _order(soonest[whose])):
-            soonest[whose] = due
-        if cause != "unseen":
-            barred.setdefault(whose, due)
-    return Outlook(days, in_doubt, sorted(soonest.values(), key=_order), sorted(barred.values(), key=_order))
+    upcoming, held = [], []
+    for person in people:
+        own = [
+            Due(person.id, person.subject, person.display_name, cause, since, _erase_at(rules, cause, since))
+            for cause in CAUSES
+            if (since := countdowns.get((person.id, cause)))
+        ]
+        soonest = min((due for due in own if due.erase_at), key=_order, default=None)
+        upcoming += [soonest] if soonest else []
+        if barred := next((due for due in own if due.cause != "unseen"), None):
+            held.append(replace(barred, erase_at=soonest.erase_at if soonest else None))
+    return Outlook(_days(rules), in_doubt, sorted(upcoming, key=_order), sorted(held, key=_order))
 
 
 def change_rules(database: Database, actor: Actor, days: Mapping[str, int | None], trust_clock: bool) -> None:
@@ -149,6 +148,11 @@ def _clock_in_doubt(connection: Connection, rules: Record | None) -> bool:
 
 def _days(rules: Record | None) -> dict[Cause, int | None]:
     return {cause: getattr(rules, f"{cause}_days", None) for cause in CAUSES}
+
+
+def _erase_at(rules: Record | None, cause: Cause, since: datetime) -> datetime | None:
+    days = _days(rules)[cause]
+    return max(since + timedelta(days), rules.changed_at + NOTICE) if rules and days else None
 
 
 def _order(due: Due) -> tuple[datetime, str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -20,23 +21,14 @@ NAME_CACHE = '"/var/run/nscd/socket"'  # the C library asks here for the user's 
 
 
 @pytest.fixture
-def traced(tmp_path):
-    """The start of a command that notes, and changes nothing in, what it and its children send where."""
+def traced(tmp_path, monkeypatch):
+    """Python, from here on, notes what it and its children send where. Nothing is changed or stopped."""
     strace = shutil.which("strace") or pytest.skip("needs strace on the PATH")
-    calls = "trace=connect,sendto,sendmsg,sendmmsg"
-    return [
-        strace,
-        "-D",
-        "-f",
-        "--seccomp-bpf",
-        "-qq",
-        "-s0",
-        "-e",
-        calls,
-        "-A",
-        "-o",
-        str(tmp_path / "calls"),
-    ]
+    options = "-D -f --seccomp-bpf -qq -s0 -e trace=connect,sendto,sendmsg,sendmmsg -A -o"
+    command = shlex.join([strace, *options.split(), str(tmp_path / "calls"), sys.executable])
+    (python := tmp_path / "python").write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    python.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(python))
 
 
 def peers(folder):
@@ -62,7 +54,7 @@ import socket, psycopg
 socket.socket(type=socket.SOCK_DGRAM).sendto(b"", {first})
 psycopg.pq.PGconn.connect_start(b"host={second[0]} port={second[1]}").finish()
 """
-        subprocess.run([*traced, sys.executable, "-c", script], check=True)
+        subprocess.run([sys.executable, "-c", script], check=True)
     eventually(lambda: peers(tmp_path) == {first, second}, 10)
 
 
@@ -75,7 +67,7 @@ def test_a_visit_training_and_a_backup_reach_only_what_was_configured(
     with (
         webhook_inbox() as lock,
         webhook_inbox() as receiver,
-        running_server(under=traced, RDLRR_INPUT="photos", RDLRR_MODEL_DIR=model_dir, **env) as server,
+        running_server(RDLRR_INPUT="photos", RDLRR_MODEL_DIR=model_dir, **env) as server,
         Api(server.url, server.key) as admin,
     ):
         admin.post("/receivers", json={"name": "Guards", "target": receiver.target}).raise_for_status()
@@ -86,7 +78,7 @@ def test_a_visit_training_and_a_backup_reach_only_what_was_configured(
             frame = {"files": {"image": photos[3]}, "data": {"interval": 0.5}}
             eventually(lambda: kiosk.post("/doorway/frames", **frame).raise_for_status() and lock.taken)
         eventually(lambda: receiver.taken)
-        backup = [*traced, sys.executable, "-m", "app.cli", "backup", tmp_path / "archive"]
+        backup = [sys.executable, "-m", "app.cli", "backup", tmp_path / "archive"]
         subprocess.run(backup, env=os.environ | env | {"RDLRR_BACKUP_PASSPHRASE": "x" * 20}, check=True)
         for page in ("/docs", "/console", "/metrics", f"/subjects/{ada}/export"):
             admin.get(page).raise_for_status()

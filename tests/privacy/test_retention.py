@@ -46,6 +46,18 @@ def test_with_no_rule_nothing_is_erased_and_the_expired_are_warned_of(admin, sta
     assert shown["still_held"][0].items() >= {"subject": "ada", "cause": "expired", "erase_at": None}.items()
 
 
+@on_sqlite_only
+def test_somebody_is_listed_once_with_the_soonest_day_of_any_rule(admin, staff):
+    admin.patch(staff["ada"], json={"expires_at": "2020-01-01T00:00:00Z", "consent": "withdrawn"})
+    shown = admin.patch("/retention?limit=2", json={"no_consent_days": 7, "unseen_days": 90}).json()
+    assert [(due["subject"], due["cause"]) for due in shown["next"]] == [
+        ("ada", "no_consent"),
+        ("bob", "unseen"),
+    ]
+    assert [due["erase_at"] for due in shown["still_held"]] == [shown["next"][0]["erase_at"]]
+    assert shown["next_count"] == 3
+
+
 def test_faces_go_on_the_day_that_was_shown_and_the_person_stays(admin, staff, live, people):
     admin.patch("/retention", json={"expired_days": 3}).raise_for_status()
     assert live(*range(7)) == EVERYBODY  # her expiry is noticed on day 3
