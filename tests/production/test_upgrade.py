@@ -12,12 +12,15 @@ from sqlalchemy import MetaData, select
 
 from app.faces.weights import SFACE
 from app.scratch import free_port
+from app.store.cipher import new_key
 from bench.site import scratch_site
 from tests.support.command_line import environment, run_rdlrr
+from tests.support.files import database_files
 from tests.support.server import Api, on_sqlite_only, postgres_for, running_server
 
 RELEASE = "3d8622e"
 ADMIN_KEY = "an-admin-key-for-these-tests"
+PNG = b"\x89PNG\r\n"
 NAMES = ["ada", "bob", "cy"]
 KILLED_REBUILD = """
 import itertools, os, signal
@@ -101,6 +104,15 @@ def assert_whole(env, faces, lists, kiosk_key):
         assert admin.identify(faces["bob"][0]).json()["reason"] == "suspended"
         assert admin.identify(faces["cy"][0]).json()["subject"] is None
         return model
+
+
+def test_a_site_of_the_release_is_encrypted_by_its_first_start_with_a_key(kind, release, faces, tmp_path):
+    with scratch_site("crops", postgres_for(kind)) as site:
+        env = settings_of(site, tmp_path)
+        written = populate(env | release, faces)
+        assert PNG in database_files(site.url)
+        assert_whole(env | {"RDLRR_ENCRYPTION_KEY": new_key()}, faces, *written)
+        assert PNG not in database_files(site.url)
 
 
 def everything(site):
