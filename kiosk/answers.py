@@ -64,6 +64,18 @@ class SubjectFilter(TypedDict, total=False):
     order: Literal["subject", "name"]
 
 
+class EnrolmentFields(SubjectDetails, total=False):
+    new: bool
+    list_name: str
+    listed_at: str
+
+
+class SharedChanges(TypedDict, total=False):
+    suspended: bool
+    add_groups: list[str]
+    remove_groups: list[str]
+
+
 class SubjectChanges(SubjectDetails, total=False):
     subject: str
     suspended: bool
@@ -346,3 +358,84 @@ class Receiver(TypedDict):
 class Delivery(TypedDict):
     delivered: bool
     detail: str | None
+
+
+ListColumn = Literal[
+    "subject",
+    "badges",
+    "display name",
+    "first name",
+    "last name",
+    "photo",
+    "start",
+    "expiry",
+    "consent",
+    "consent date",
+    "status",
+    "groups",
+    "ignored",
+]
+ListMeaning = Literal["yes", "no", "active", "inactive"]
+
+
+class ListOptions(TypedDict, total=False):
+    name: str
+    sheet: str | None
+    encoding: str | None
+    date_order: Literal["dmy", "mdy"] | None
+    columns: dict[str, ListColumn]
+    meanings: dict[str, ListMeaning]
+    photos: dict[str, int]
+    folder: str
+    saved_at: str | None
+    newest: bool
+    bring_back: list[str]
+    sync: bool
+    max_leavers: int | None
+    leavers: list[str] | None
+
+
+class Question(TypedDict):
+    """What must be said before a list can be read."""
+
+    option: str  # of ListOptions
+    about: list[str]  # the titles or words in doubt
+    choices: list[str]
+
+
+class ListNote(TypedDict):
+    code: Literal["no_consent", "inactive", "erased", "held_back", "missing_photo", "refused"]
+    detail: str
+
+
+class ListStep(TypedDict):
+    subject: str
+    display_name: str | None
+    subject_id: str | None
+    action: Literal["enroll", "add", "update", "keep", "skip", "suspend"]
+    fields: dict[str, Any]
+    before: dict[str, Any]
+    photos: list[str]
+    notes: list[ListNote]
+
+
+class NewGroup(TypedDict):
+    name: str
+    nearest: str | None
+
+
+class ListedColumn(TypedDict):
+    title: str
+    column: str
+
+
+class ListPlan(TypedDict):
+    people: int
+    steps: list[ListStep]
+    leavers: list[ListStep]
+    new_groups: list[NewGroup]
+    columns: list[ListedColumn]
+    list_name: str
+    listed_at: str
+    is_old: bool
+    refusal: str | None

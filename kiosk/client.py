@@ -1,7 +1,8 @@
 """One method for each call of the API."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, Self, Unpack, cast
 
@@ -11,6 +12,8 @@ from kiosk.errors import BadInput
 from kiosk.photos import AnyPhoto, as_photo, as_photos
 
 TRAINING_SECONDS = 900.0
+IMPORT_SECONDS = 900.0
+PEOPLE_AT_ONCE = 200
 
 
 class Client:
@@ -44,7 +47,7 @@ class Client:
         subject_id: str | None = None,
         force: bool = False,
         wait: bool = False,
-        **details: Unpack[answers.SubjectDetails],
+        **details: Unpack[answers.EnrolmentFields],
     ) -> answers.Enrolment:
         given = {"subject_id": subject_id, "force": force, **details}
         form = {"subject": subject} | {name: value for name, value in given.items() if value}
@@ -105,6 +108,29 @@ class Client:
 
     def update_retention(self, **changes: Unpack[answers.RetentionChanges]) -> answers.Retention:
         return cast(answers.Retention, self._http.patiently("PATCH", "/retention", json=changes))
+
+    def update_subjects(self, subject_ids: Sequence[str], **changes: Unpack[answers.SharedChanges]) -> None:
+        """All of them or none, and at most PEOPLE_AT_ONCE."""
+        self._http.patiently("POST", "/subjects/changes", json={"subject_ids": subject_ids, **changes})
+
+    def erase_subjects(self, subject_ids: Sequence[str]) -> None:
+        """All of them or none, and at most PEOPLE_AT_ONCE."""
+        self._http.once("POST", "/subjects/erasures", json={"subject_ids": subject_ids})
+
+    # The staff list. `file` is its name and its content.
+
+    def preview_list(self, file: tuple[str, bytes], options: answers.ListOptions) -> answers.ListPlan:
+        return self._send_list("/staff-list/preview", file, options)
+
+    def import_list(self, file: tuple[str, bytes], options: answers.ListOptions) -> answers.ListPlan:
+        return self._send_list("/staff-list", file, options)
+
+    def _send_list(
+        self, path: str, file: tuple[str, bytes], options: answers.ListOptions
+    ) -> answers.ListPlan:
+        form = {"options": json.dumps(options)}
+        answer = self._http.patiently("POST", path, data=form, files={"file": file}, timeout=IMPORT_SECONDS)
+        return cast(answers.ListPlan, answer)
 
     # Groups
 

@@ -46,7 +46,7 @@ def is_clear_yes(record: str) -> bool:
     """A yes, the day on which it was given, or both, and nothing else."""
     text = plain(record)
     rest = text[found.end() :] if (found := _CLEAR_YES.match(text)) else text
-    return _is_past_day(text) or _is_past_day(rest.rstrip(").")) or (bool(text) and not rest)
+    return (bool(text) and not rest) or _is_past_day(rest.rstrip(").")) or _is_past_day(text)
 
 
 def is_clear_no(record: str) -> bool:

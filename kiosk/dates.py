@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime, time
+from datetime import datetime, time, tzinfo
 from typing import Literal
 
 from kiosk.errors import BadInput
@@ -45,8 +45,8 @@ def parse_moment(text: str, order: DateOrder | None = None) -> datetime:
     raise BadInput(f"'{text}' is not a date. Write dates as 2030-12-31.")
 
 
-def parse_expiry(text: str, order: DateOrder | None = None) -> str | None:
-    """When access ends, or None for never. A bare date lasts through that day, in local time."""
+def parse_expiry(text: str, order: DateOrder | None = None, zone: tzinfo | None = None) -> str | None:
+    """When access ends, or None for never. A bare date lasts through that day."""
     if text.casefold() == "never":
         return None
     moment = parse_moment(text, order)
@@ -54,19 +54,19 @@ def parse_expiry(text: str, order: DateOrder | None = None) -> str | None:
         return None
     if moment.tzinfo is None and moment.time() == time.min:
         moment = datetime.combine(moment, END_OF_DAY)
-    return timestamp(moment)
+    return timestamp(moment, zone)
 
 
-def parse_start(text: str, order: DateOrder | None = None) -> str | None:
-    """When access begins, or None for at once. A bare date begins at midnight, in local time."""
+def parse_start(text: str, order: DateOrder | None = None, zone: tzinfo | None = None) -> str | None:
+    """When access begins, or None for at once. A bare date begins at midnight."""
     if text.casefold() == "now":
         return None
     moment = parse_moment(text, order)
-    return None if moment.year < FIRST_YEAR else timestamp(moment)
+    return None if moment.year < FIRST_YEAR else timestamp(moment, zone)
 
 
-def timestamp(moment: datetime) -> str:
-    """RFC 3339, reading a time that has no offset as local."""
+def timestamp(moment: datetime, zone: tzinfo | None = None) -> str:
+    """RFC 3339, reading a time that has no offset as in `zone`, or else as this machine's."""
     if not FIRST_YEAR <= moment.year <= 2999:
         raise BadInput(f"The year {moment.year} is out of range. Write dates as 2030-12-31.")
-    return moment.astimezone().isoformat()
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(zone).isoformat()

@@ -4,14 +4,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from kiosk import consent
-from kiosk.answers import EnrolledImage, Model, Subject, SubjectDetails
+from kiosk.answers import EnrolledImage, EnrolmentFields, Model
 from kiosk.client import TRAINING_SECONDS, Client
 from kiosk.errors import BadInput, RdlrrError, Refused
-from kiosk.names import folded
+from kiosk.files import as_unicode
 from kiosk.photos import Photo
 
 BATCH_PHOTOS = 16
@@ -29,20 +27,13 @@ class PhotoSource(NamedTuple):
 class Person:
     subject: str
     photos: list[PhotoSource]
-    details: SubjectDetails = field(default_factory=SubjectDetails)
-    is_inactive: bool = False
-
-    def objection(self, stored: Subject | None) -> str | None:
-        """Why their face is not to be sent, if there is a reason."""
-        if consent.bars(self.details.get("consent")):
-            return "has not consented"
-        if stored and stored["barred"] == "no_consent":
-            return "has no consent on the server, which only `rdlrr subjects set --consent` changes"
-        return "is not active" if self.is_inactive else None
+    subject_id: str | None = None  # so that somebody who is erased meanwhile is not made anew
+    details: EnrolmentFields = field(default_factory=EnrolmentFields)  # if they are new
+    listing: EnrolmentFields = field(default_factory=EnrolmentFields)  # the staff list that sends them
 
 
 class Refusal(NamedTuple):
-    what: str | None  # a photo or a detail; None when a whole upload was refused
+    photo: str | None  # None when a whole upload was refused
     code: str
     detail: str
 
@@ -53,9 +44,6 @@ class Receipt:
 
     subject: str
     is_new: bool
-    objection: str | None = None
-    updated: bool = False
-    update_refused: bool = False
     added: int = 0
     already_there: int = 0
     refusals: list[Refusal] = field(default_factory=list)
@@ -64,10 +52,6 @@ class Receipt:
     @property
     def enrolled(self) -> bool:
         return not self.is_new or self.added + self.already_there > 0
-
-    @property
-    def failed(self) -> bool:
-        return self.update_refused or not (self.enrolled or self.objection)
 
     def record(self, images: Sequence[EnrolledImage]) -> None:
         for image in images:
@@ -83,26 +67,8 @@ def enroll_everyone(
     client: Client, people: Iterable[Person], *, force: bool = False, in_flight: int = REQUESTS_IN_FLIGHT
 ) -> Iterator[Receipt]:
     """A receipt for each person, in order. A refused upload stops nobody else; a bad key stops all."""
-    known = enrolled_people(client)
     with ThreadPoolExecutor(in_flight) as pool:
-        yield from pool.map(lambda one: _enroll(client, one, known.get(folded(one.subject)), force), people)
-
-
-def enrolled_people(client: Client) -> dict[str, Subject]:
-    return {folded(person["subject"]): person for person in client.subjects()}
-
-
-def changes(person: Person, stored: Subject) -> dict[str, Any]:
-    """What to change in a known person. A list may be stale, so it lifts no suspension and no refusal."""
-    wanted: dict[str, Any] = {"suspended": True} if person.is_inactive else {}
-    wanted |= person.details
-    if stored["barred"] == "no_consent":
-        wanted.pop("consent", None)
-    return {
-        name: value
-        for name, value in wanted.items()
-        if _meaning(name, value) != _meaning(name, stored.get(name))
-    }
+        yield from pool.map(lambda person: _enroll(client, person, force), people)
 
 
 def wait_for_training(client: Client) -> Model:
@@ -116,17 +82,12 @@ def wait_for_training(client: Client) -> Model:
     return model
 
 
-def _enroll(client: Client, person: Person, stored: Subject | None, force: bool) -> Receipt:
-    receipt = Receipt(person.subject, is_new=stored is None, objection=person.objection(stored))
-    if stored:  # first, so that a new expiry holds even if every photo is refused
-        _update(client, person, stored, receipt)
-    if receipt.objection:
-        return receipt
-    # By id, so that somebody who is erased meanwhile is not made anew, without their limits.
-    subject_id = stored["subject_id"] if stored else None
+def _enroll(client: Client, person: Person, force: bool) -> Receipt:
+    subject_id = person.subject_id
+    receipt = Receipt(person.subject, is_new=subject_id is None)
     try:
         for batch in _batches(_loaded(person.photos, receipt)):
-            details = SubjectDetails() if subject_id else person.details
+            details = person.listing if subject_id else person.listing | person.details
             try:
                 answer = client.enroll(person.subject, batch, subject_id=subject_id, force=force, **details)
             except Refused as refusal:
@@ -146,23 +107,10 @@ def _enroll(client: Client, person: Person, stored: Subject | None, force: bool)
     return receipt
 
 
-def _update(client: Client, person: Person, stored: Subject, receipt: Receipt) -> None:
-    """One detail at a time, so that one which is refused can't hold up another which ends access."""
-    for name, value in changes(person, stored).items():
-        try:
-            client.update_subject(stored["subject_id"], **{name: value})
-            receipt.updated = True
-        except Refused as refusal:
-            if not refusal.blames_the_upload and refusal.code not in ("forbidden", "subject_not_found"):
-                raise
-            receipt.update_refused = True
-            receipt.refusals.append(Refusal(name, refusal.code, refusal.detail))
-
-
 def _loaded(sources: Iterable[PhotoSource], receipt: Receipt) -> Iterator[Photo]:
     for name, load in sources:
         try:
-            yield Photo(name.encode(errors="replace").decode(), load())
+            yield Photo(as_unicode(name), load())
         except BadInput as error:
             receipt.refusals.append(Refusal(name, "bad_file", str(error)))
 
@@ -177,10 +125,3 @@ def _batches(photos: Iterable[Photo]) -> Iterator[list[Photo]]:
         batch.append(photo)
     if batch:
         yield batch
-
-
-def _meaning(name: str, value: object) -> object:
-    """A detail without the spelling that the server is free to change."""
-    if name in ("starts_at", "expires_at") and isinstance(value, str):
-        return datetime.fromisoformat(value)
-    return set(map(folded, value)) if isinstance(value, list) else value

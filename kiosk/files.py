@@ -1,5 +1,6 @@
 """Photos on disk, and output files that hold faces or names."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from kiosk.errors import BadInput
 from kiosk.terminal import note
 
 MAX_PHOTO_BYTES = 40 * 2**20
+MAX_FOLDER_PHOTOS = 100_000
+MAX_TABLE_BYTES = 16 * 2**20
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
     | {".pbm", ".pgm", ".pnm", ".ppm"}
@@ -20,8 +23,7 @@ _SYSTEM_LITTER = frozenset({"__macosx", "@eadir", "$recycle.bin", "desktop.ini",
 
 def listing(folder: Path) -> list[Path]:
     """What a person sees in a folder, in their order: frame2 comes before frame10."""
-    entries = (path for path in folder.iterdir() if not path.name.startswith("."))
-    return sorted((path for path in entries if path.name.lower() not in _SYSTEM_LITTER), key=_natural_order)
+    return sorted((path for path in folder.iterdir() if _is_shown(path.name)), key=_natural_order)
 
 
 def is_photo(path: Path) -> bool:
@@ -46,8 +48,30 @@ def photos_by_person(folder: Path) -> dict[str, list[Path]]:
     return people
 
 
+def photos_under(folder: Path) -> dict[str, Path]:
+    """Every photo at any depth, by its path in the folder. Links that lead out of it are left out."""
+    root, found = folder.resolve(), {}
+    for parent, subfolders, names in os.walk(root):
+        subfolders[:] = filter(_is_shown, subfolders)
+        for path in filter(is_photo, (Path(parent, name) for name in sorted(filter(_is_shown, names)))):
+            if not path.is_symlink() or path.resolve().is_relative_to(root):
+                found[as_unicode(path.relative_to(root).as_posix())] = path
+        if len(found) > MAX_FOLDER_PHOTOS:
+            raise BadInput(f"{folder} holds more than {MAX_FOLDER_PHOTOS:,} photos. Name a smaller folder.")
+    return found
+
+
+def as_unicode(name: str) -> str:
+    """A file's name, without the bytes in it that are no text."""
+    return name.encode(errors="replace").decode()
+
+
 def read_photo(path: Path) -> bytes:
     return read_at_most(path, MAX_PHOTO_BYTES)
+
+
+def read_table(path: Path) -> bytes:
+    return read_at_most(path, MAX_TABLE_BYTES)
 
 
 def read_at_most(path: Path, limit: int) -> bytes:
@@ -74,6 +98,10 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
         with draft.open("wb") as file:
             yield file
         draft.replace(path)
+
+
+def _is_shown(name: str) -> bool:
+    return not name.startswith(".") and name.lower() not in _SYSTEM_LITTER
 
 
 def _natural_order(path: Path) -> list[str | int]:

@@ -25,6 +25,7 @@ _LOOSENINGS = {
 @dataclass(frozen=True)
 class Authority:
     is_admin: bool
+    by_hand: bool = True  # rather than by a staff list
 
     def resolve(
         self, connection: Connection, actor: Actor, person: Record | None, fields: Mapping[str, Any]
@@ -34,9 +35,7 @@ class Authority:
         if "groups" not in fields:
             return dict(fields)
         wanted = groups.named(connection, actor, fields["groups"])
-        for group in wanted:
-            if group.reserved and not (person and group.name in person.groups):
-                self._require_admin(f"put somebody in {group.name}, which is reserved")
+        self.approve_groups(person, wanted)
         return {**fields, "groups": [group.name for group in wanted]}
 
     def approve(self, person: Record | None, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,6 +65,28 @@ class Authority:
             if stored_groups.called(connection, name).reserved:
                 self._require_admin(f"add the first photo of somebody in {name}, which is reserved")
 
+    def approve_groups(self, person: Record | None, wanted: Iterable[Record]) -> None:
+        for group in wanted:
+            if group.reserved and not (person and group.name in person.groups):
+                self._require_admin(f"put somebody in {group.name}, which is reserved")
+
+    def trace(self, connection: Connection, person: Record, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """What to store so that no staff list undoes a change by hand.
+
+        That is the dates that were made stricter, and the ids of the groups that were given or taken.
+        """
+        if not self.by_hand:
+            return {}
+        traces = dict(person.changed_by_hand or {})
+        for name in changes.keys() & {"starts_at", "expires_at"}:
+            traces[name] = True
+            if loosens(person, name, changes[name]):
+                del traces[name]
+        if moved := set(person.groups) ^ set(changes.get("groups", person.groups)):
+            ids = {str(stored_groups.called(connection, name).id) for name in moved}
+            traces["groups"] = sorted(ids.union(traces.get("groups", ())))
+        return {"changed_by_hand": traces or None}
+
     def approve_lookalikes(self, others: Iterable[Record]) -> None:
         """Photos that could pass for somebody who is shut out would let them in under another name."""
         for other in others:
@@ -82,7 +103,7 @@ class Authority:
                 detail = 'Their record says no. Only a clear yes replaces it, such as "signed" and the date.'
                 raise Problem(422, "no_consent", detail)
         for name in sorted(limits & changes.keys()):
-            if _loosens(person, name, changes[name]):
+            if loosens(person, name, changes[name]):
                 self._require_admin(_LOOSENINGS[name])
 
     def _require_admin(self, what: str) -> None:
@@ -97,7 +118,7 @@ def admin_limits(person: Mapping[str, Any]) -> set[str]:
     return set(person["admin_limits"])
 
 
-def _loosens(person: Record, name: str, new: Any) -> bool:
+def loosens(person: Record, name: str, new: Any) -> bool:
     old = getattr(person, name)
     if name == "badges":
         return any(badges.among(number, person.removed_badges) for number in new)

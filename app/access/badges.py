@@ -33,8 +33,12 @@ def require_free(connection: Connection, person: Record | None, numbers: Iterabl
     for number in numbers:
         for other in subjects.with_badge(connection, number):
             if person is None or other.id != person.id:
-                detail = f"Badge {number} belongs to {subjects.name_of(other)}. Remove it from them first."
-                raise Problem(409, "badge_taken", detail, subject=other.subject, subject_id=other.id)
+                raise taken(number, other)
+
+
+def taken(number: str, holder: Record) -> Problem:
+    detail = f"Badge {number} belongs to {subjects.name_of(holder)}. Remove it from them first."
+    return Problem(409, "badge_taken", detail, subject=holder.subject, subject_id=holder.id)
 
 
 def removed(person: Record, remaining: list[str]) -> list[str]:

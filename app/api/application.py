@@ -23,11 +23,13 @@ from app.api.routes import (
     health,
     holidays,
     keys,
+    many_subjects,
     model,
     privacy,
     receivers,
     recognition,
     rights,
+    staff_list,
     subjects,
 )
 from app.api.site import Site
@@ -40,6 +42,8 @@ ROUTERS: list[APIRouter] = [
         doorway,
         attempts,
         subjects,
+        many_subjects,
+        staff_list,
         privacy,
         groups,
         doors,

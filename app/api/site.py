@@ -51,6 +51,7 @@ class Site:
             "faces": Lane("faces", settings.threads, settings.queue),
             "enrol": Lane("enrol", settings.threads, settings.queue),
             "research": Lane("research", 1, settings.queue),
+            "lists": Lane("lists", 1, 4),
             "records": Lane("records", 6, 4 * settings.queue),
             "receivers": Lane("receivers", 2, 8),  # for calls that wait on one
         }

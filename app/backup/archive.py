@@ -26,6 +26,7 @@ Row = dict[str, Any]
 # A new table may go anywhere, but the others keep their order.
 BATCHES = {
     tables.tombstones: 500,
+    tables.staff_lists: 500,
     tables.groups: 500,
     tables.holidays: 500,
     tables.doors: 500,

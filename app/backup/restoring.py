@@ -1,9 +1,10 @@
 """Putting an archive in a site's place, without undoing what the site has since barred."""
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from app.backup.access import Access, restore_access
 from app.backup.archive import Archive, Manifest
@@ -36,7 +37,8 @@ def restore(database: Database, archive: Archive) -> Restored:
     with database.lock("people"), database.lock("admin-key"), migrating(database) as connection:
         before = revisions.claim(connection, manifest.input, manifest.fingerprint)
         revision = _take_over(connection, before, manifest)
-        erased = _merge_tombstones(connection, archive)
+        erased = _merge(connection, archive, tables.tombstones)
+        _merge(connection, archive, tables.staff_lists)
         group_name = restore_groups(connection, archive)
         restore_holidays(connection, archive)
         access = restore_access(connection, archive, group_name)
@@ -75,13 +77,14 @@ def _adopt_retention(connection: Connection, archive: Archive) -> None:
             retention.set_rules(connection, **{name: rules[name] for name in rules if name.endswith("_days")})
 
 
-def _merge_tombstones(connection: Connection, archive: Archive) -> set[UUID]:
-    """The people, photos and receivers that this site has erased."""
-    erased = set(connection.scalars(select(tables.tombstones.c.id)))
-    for batch in archive.batches(tables.tombstones):
-        if missing := [row for row in batch if row["id"] not in erased]:
-            connection.execute(insert(tables.tombstones), missing)
-    return erased
+def _merge(connection: Connection, archive: Archive, table: Table) -> set[Any]:
+    """Add the rows that the site lacks. Gives the keys of those that it had."""
+    (key,) = table.primary_key
+    own = set(connection.scalars(select(key)))
+    for batch in archive.batches(table):
+        if missing := [row for row in batch if row[key.name] not in own]:
+            connection.execute(insert(table), missing)
+    return own
 
 
 def _merge_events(connection: Connection, archive: Archive, aliases: dict[UUID, UUID]) -> None:

@@ -26,6 +26,7 @@ def of_person(archived: Row, present: Row) -> tuple[Row, Kept]:
     row |= _badges(archived, present)
     if row["badges"] != archived["badges"]:
         kept["badges"] = row["badges"]
+    row |= _staff_list_memory(archived, present)
     if (limits := admin_limits(archived) | admin_limits(present)) != admin_limits(row):
         row["admin_limits"] = sorted(limits)  # or an enroller could loosen what an admin set
     return row, Kept(row["subject"], kept)
@@ -52,6 +53,18 @@ def _badges(archived: Row, present: Row) -> Row:
     kept = [number for number in present["badges"] or archived["badges"] if not among(number, removed)]
     gone = [number for number in [*removed, *archived["badges"]] if not among(number, kept)]
     return {"badges": kept, "removed_badges": list(dict.fromkeys(gone))}
+
+
+def _staff_list_memory(archived: Row, present: Row) -> Row:
+    """So that a list which was old before the restore is old after it, and undoes no change by hand."""
+    listed = (row for row in (archived, present) if row["listed_at"])
+    latest = max(listed, key=lambda row: row["listed_at"], default=archived)
+    by_hand = (archived["changed_by_hand"] or {}) | (present["changed_by_hand"] or {})
+    return {
+        "list_name": latest["list_name"],
+        "listed_at": latest["listed_at"],
+        "changed_by_hand": by_hand or None,
+    }
 
 
 def _shared_groups(archived: list[str], present: list[str]) -> list[str]:

@@ -9,10 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from app.staff.sheet import Layout, Row, read_sheet
 from kiosk.errors import BadInput
-from kiosk.files import read_photo
+from kiosk.files import read_photo, read_table
 from kiosk.names import folded
-from kiosk.sheet import Row, read_sheet
 
 COLUMNS = {
     "role": "set|split",
@@ -42,7 +42,7 @@ class Protocol:
 
 def read_protocol(path: Path, encoding: str | None = None) -> Protocol:
     """From a CSV file of role, subject and path. Paths start at the file's folder."""
-    rows = read_sheet(path, COLUMNS, COLUMNS, encoding).rows
+    rows = read_sheet(str(path), read_table(path), Layout(COLUMNS, COLUMNS), encoding).rows
     enrolled = {folded(row["subject"]) for row in rows if _role(row) == "gallery"}
     samples: dict[str, list[Sample]] = {role: [] for role in ROLES}
     for row in rows:

@@ -1,6 +1,6 @@
 """Changing, viewing and erasing enrolled people."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 from uuid import UUID
 
@@ -26,19 +26,25 @@ class Approver(Protocol):
 
     def approve_first_photo(self, connection: Connection, person: Record) -> None: ...
 
+    def trace(self, connection: Connection, person: Record, changes: Mapping[str, Any]) -> dict[str, Any]: ...
+
     def approve_lookalikes(self, others: Iterable[Record]) -> None: ...
 
 
 def add(gallery: Gallery, actor: Actor, approver: Approver, fields: Mapping[str, Any]) -> Record:
     """Somebody with no photo. The model does not change."""
     with gallery.exclusive(), gallery.change() as connection:
-        if namesake := subjects.by_label(connection, fields["subject"]):
-            raise subjects.label_taken(namesake)
-        fields = approver.resolve(connection, actor, None, fields)
-        person = subjects.create(connection, for_newcomer(connection), approver.approve(None, fields))
-        changed = changes.of_person(None, fields)
-        audit.record(connection, actor, "add_subject", subject_id=person.id, changes=changed)
-        return person
+        return create(connection, actor, approver, fields)
+
+
+def create(connection: Connection, actor: Actor, approver: Approver, fields: Mapping[str, Any]) -> Record:
+    if namesake := subjects.by_label(connection, fields["subject"]):
+        raise subjects.label_taken(namesake)
+    fields = approver.resolve(connection, actor, None, fields)
+    person = subjects.create(connection, for_newcomer(connection), approver.approve(None, fields))
+    changed = changes.of_person(None, fields)
+    audit.record(connection, actor, "add_subject", subject_id=person.id, changes=changed)
+    return person
 
 
 def update(
@@ -52,6 +58,23 @@ def update(
         return amend(connection, actor, approver, person, fields)
 
 
+def update_many(
+    gallery: Gallery,
+    actor: Actor,
+    approver: Approver,
+    subject_ids: Iterable[UUID],
+    fields_for: Callable[[Record], Mapping[str, Any]],
+) -> None:
+    with gallery.exclusive(), gallery.database.write() as connection:
+        for subject_id in subject_ids:
+            person = subjects.get(connection, subject_id)
+            try:
+                amend(connection, actor, approver, person, fields_for(person))
+            except Problem as problem:
+                detail = f"{subjects.name_of(person)}: {problem.detail}"
+                raise Problem(problem.status, problem.code, detail, subject_id=subject_id) from None
+
+
 def amend(
     connection: Connection, actor: Actor, approver: Approver, person: Record, fields: Mapping[str, Any]
 ) -> Record:
@@ -61,7 +84,7 @@ def amend(
     if not changed:
         return person
     fields = {name: fields[name] for name in changed}
-    approved = approver.approve(person, fields)
+    approved = approver.approve(person, fields) | approver.trace(connection, person, fields)
     outcome = {True: "suspended", False: "resumed", None: None}[fields.get("suspended")]
     audit.record(
         connection,
@@ -84,12 +107,13 @@ def view_face(database: Database, actor: Actor, subject_id: UUID, photo_id: UUID
     return face
 
 
-def erase(gallery: Gallery, actor: Actor, subject_id: UUID) -> None:
+def erase(gallery: Gallery, actor: Actor, *subject_ids: UUID) -> None:
     with gallery.exclusive(), gallery.change() as connection:
-        person = subjects.get(connection, subject_id)
-        erase_faces(connection, person)
-        subjects.erase(connection, subject_id)
-        audit.record(connection, actor, "erase_subject", subject_id=subject_id)
+        for subject_id in subject_ids:
+            person = subjects.get(connection, subject_id)
+            erase_faces(connection, person)
+            subjects.erase(connection, subject_id)
+            audit.record(connection, actor, "erase_subject", subject_id=subject_id)
 
 
 def erase_faces(connection: Connection, person: Record) -> None:

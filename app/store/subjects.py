@@ -10,6 +10,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, tuple_, update
 
 from app.problems import Problem
+from app.store import erased
 from app.store.lists import holds
 from app.store.tables import Record, subjects, tombstones
 from kiosk.names import searchable
@@ -111,8 +112,9 @@ def change(connection: Connection, subject_id: UUID, fields: Mapping[str, Any]) 
 
 
 def erase(connection: Connection, subject_id: UUID) -> None:
-    connection.execute(delete(subjects).where(subjects.c.id == subject_id))
-    connection.execute(insert(tombstones).values(id=subject_id, kind="subject"))
+    deletion = delete(subjects).where(subjects.c.id == subject_id).returning(subjects.c.folded)
+    digest = erased.digest(connection, connection.execute(deletion).scalar_one())
+    connection.execute(insert(tombstones).values(id=subject_id, kind="subject", label_digest=digest))
 
 
 def derived(person: Mapping[str, Any]) -> dict[str, Any]:

@@ -133,6 +133,10 @@ subjects = Table(
     Column("badges", JSON, nullable=False, default=list),
     Column("folded_badges", JSON, nullable=False, default=list),
     Column("removed_badges", JSON, nullable=False, default=list),
+    Column("changed_by_hand", JSON(none_as_null=True)),  # what a staff list must not undo
+    Column("list_name", Text),  # of the staff list that last named them
+    Column("listed_at", Moment),  # when that list was saved
+    Column("listed_files", JSON(none_as_null=True)),  # marks of the photos that lists have sent
     Column("pin", EncryptedText),  # its salt and hash
     Column("wrong_pins", Integer, nullable=False, default=0),  # in a row
     Column("created_at", Moment, nullable=False, default=now),
@@ -300,11 +304,20 @@ countdowns = Table(
     Column("since", Moment, nullable=False),
 )
 
+# The staff lists that have been imported, so that a copy of an old one is known as old.
+staff_lists = Table(
+    "staff_lists",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("saved_at", Moment, nullable=False),
+)
+
 # What a restore must not bring back. A revoked key needs none, because its row stays.
 tombstones = Table(
     "tombstones",
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("kind", Text, nullable=False),  # subject, photo or receiver
+    Column("label_digest", Text),  # so that a staff list does not bring the person back either
     Column("at", Moment, nullable=False, default=now),
 )

@@ -1,30 +1,39 @@
 """`rdlrr enroll`"""
 
-from collections.abc import Collection, Mapping, Sequence
+import sys
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, cast, get_args
 
 import click
 
-from kiosk.answers import Subject
-from kiosk.commands.common import EXISTING_FILE, EXISTING_FOLDER, connect, connection_options, encoding_option
-from kiosk.dates import DateOrder
-from kiosk.enrolment import (
-    Person,
-    PhotoSource,
-    Receipt,
-    changes,
-    enroll_everyone,
-    enrolled_people,
-    wait_for_training,
+from kiosk.answers import ListColumn, ListMeaning, ListOptions, ListPlan, ListStep
+from kiosk.client import Client
+from kiosk.commands.common import (
+    EXISTING_FILE,
+    EXISTING_FOLDER,
+    confirm,
+    connect,
+    connection_options,
+    encoding_option,
+    yes_option,
 )
-from kiosk.errors import BadInput
+from kiosk.commands.enroll_report import (
+    say_leavers,
+    say_notes,
+    say_receipts,
+    say_steps,
+    say_totals,
+    warn_about,
+)
+from kiosk.dates import DateOrder
+from kiosk.enrolment import Person, PhotoSource, Receipt, enroll_everyone, wait_for_training
+from kiosk.errors import RdlrrError
 from kiosk.files import photos_by_person, read_photo
 from kiosk.names import folded
-from kiosk.staff_columns import COLUMNS, IGNORED
-from kiosk.staff_list import MEANINGS, read_staff_list
-from kiosk.terminal import count, local_time, note, say, say_table, with_progress
+from kiosk.staff_list import StaffList
+from kiosk.terminal import count, say, say_table, with_progress
 
 
 def _pairs(
@@ -33,15 +42,21 @@ def _pairs(
     pairs = {}
     for pair in given:
         text, equals, meaning = pair.rpartition("=")
-        pairs[text] = folded(meaning)
-        if not equals or pairs[text] not in allowed:
+        # 'badge' for 'badges' and 'group' for 'groups', since one column holds one of them
+        pairs[text] = next(
+            (each for each in allowed if folded(meaning) in (each, each.removesuffix("s"))), ""
+        )
+        if not (equals and pairs[text]):
             raise click.BadParameter(f"{pair!r} must end with = and one of: {', '.join(allowed)}.")
     return pairs
 
 
 @click.command("enroll")
 @click.argument("folder", type=EXISTING_FOLDER, required=False)
-@click.option("--csv", "staff_list", type=EXISTING_FILE, help="A staff list, whose photos are in FOLDER.")
+@click.option(
+    "--csv", "path", type=EXISTING_FILE, help="A staff list, as CSV or .xlsx. Its photos are in FOLDER."
+)
+@click.option("--sheet", metavar="TITLE", help="Which sheet of a workbook holds the list.")
 @encoding_option
 @click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="How the list means 01/02/2030.")
 @click.option(
@@ -49,8 +64,8 @@ def _pairs(
     "columns",
     metavar="TITLE=COLUMN",
     multiple=True,
-    callback=partial(_pairs, COLUMNS),
-    help="What a column of the list is, as in Austritt=expiry.",
+    callback=partial(_pairs, get_args(ListColumn)),
+    help="What a column of the list is, as in Austritt=expiry or Shift=groups.",
 )
 @click.option("--ignore", metavar="TITLE", multiple=True, help="A column of the list to leave out.")
 @click.option(
@@ -58,117 +73,120 @@ def _pairs(
     "meanings",
     metavar="WORD=MEANING",
     multiple=True,
-    callback=partial(_pairs, MEANINGS),
+    callback=partial(_pairs, get_args(ListMeaning)),
     help="What a consent (yes, no) or a status (active, inactive) means, as in blank=no.",
 )
-@click.option("--preview", "--dry-run", is_flag=True, help="Show what would be sent, and change nothing.")
+@click.option("--sync", is_flag=True, help="Suspend whoever an earlier list named and this one lacks.")
+@click.option("--max-leavers", type=click.IntRange(0), metavar="N", help="Let --sync suspend up to so many.")
+@click.option("--list-name", "name", metavar="NAME", help="If you keep several lists. [default: staff]")
+@click.option("--newest", is_flag=True, help="Take the list as the newest, though it seems old.")
+@click.option("--bring-back", metavar="SUBJECT", multiple=True, help="Enrol somebody who was erased again.")
+@click.option("--preview", "--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--force", is_flag=True, help="Enrol a face that seems to be somebody else's.")
 @click.option("--wait", is_flag=True, help="Return when training has finished.")
+@yes_option
 @connection_options
 def command(
     folder: Path | None,
-    staff_list: Path | None,
-    encoding: str | None,
-    date_order: DateOrder | None,
-    columns: dict[str, str],
+    path: Path | None,
     ignore: Sequence[str],
-    meanings: dict[str, str],
     preview: bool,
     force: bool,
     wait: bool,
+    yes: bool,
+    **list_options: Any,
 ) -> None:
     """Enrol the people in FOLDER, which holds a subfolder of photos for each.
 
     With --csv, FOLDER holds the photos that the list names, and is the list's own folder by default.
     Running it again changes nothing. It exits with 1 if somebody could not be enrolled or changed.
     """
-    if staff_list:
-        columns |= dict.fromkeys(ignore, IGNORED)
-        staff = read_staff_list(
-            staff_list, folder or staff_list.parent, encoding, date_order, columns, meanings
-        )
-        for title in staff.ignored_titles:
-            note(f"Ignoring the column '{title}'.")
-        people = staff.people
-    elif folder:
-        people = _from_folder(folder)
-    else:
-        raise click.UsageError("Name a FOLDER of people, or a staff list with --csv.")
-
+    list_options["columns"] |= dict.fromkeys(ignore, "ignored")
+    options = cast(ListOptions, {name: value for name, value in list_options.items() if value is not None})
+    if not path and (list_options["sync"] or not folder):
+        raise click.UsageError("Name a FOLDER of people, or a staff list with --csv, which --sync needs.")
     client = connect()
+    if path:
+        staff = StaffList(client, path, folder or path.parent, options)
+        succeeded = _preview_list(staff) if preview else _import_list(client, staff, force, yes)
+    elif folder:
+        people = _from_folder(client, folder)
+        succeeded = _preview_folder(people) if preview else _import_folder(client, people, force)
     if preview:
-        _preview(people, enrolled_people(client))
-        return
-    receipts = list(with_progress(enroll_everyone(client, people, force=force), len(people), "Enrolling"))
-    _summarise(receipts)
-    if wait:
+        say("Nothing was changed. The faces in the photos are checked when they are enrolled.")
+    elif wait:
         say(f"Model version {wait_for_training(client)['version']} is ready.")
-    if any(receipt.failed for receipt in receipts):
+    if not succeeded:
         raise SystemExit(1)
 
 
-def _from_folder(folder: Path) -> list[Person]:
-    return [
-        Person(subject, [PhotoSource(path.name, partial(read_photo, path)) for path in paths])
-        for subject, paths in photos_by_person(folder).items()
-    ]
+def _from_folder(client: Client, folder: Path) -> list[Person]:
+    known = {folded(person["subject"]): person for person in client.subjects()}
+    people = []
+    for subject, paths in photos_by_person(folder).items():
+        stored = known.get(folded(subject))
+        if stored and stored["barred"] == "no_consent":
+            say(f"Skipped {subject}: They have not consented.")
+            continue
+        photos = [PhotoSource(path.name, partial(read_photo, path)) for path in paths]
+        people.append(Person(subject, photos, stored["subject_id"] if stored else None))
+    return people
 
 
-def _preview(people: Sequence[Person], known: Mapping[str, Subject]) -> None:
+def _preview_folder(people: Sequence[Person]) -> bool:
     say_table(
-        ["subject", "name", "starts", "expires", "consent", "groups", "photos", "plan"],
-        (
-            [
-                person.subject,
-                person.details.get("display_name"),
-                local_time(person.details.get("starts_at")),
-                local_time(person.details.get("expires_at")),
-                person.details.get("consent"),
-                person.details.get("groups"),
-                len(person.photos),
-                _plan(person, known.get(folded(person.subject))),
-            ]
-            for person in people
-        ),
+        ["subject", "photos", "plan"],
+        ([one.subject, len(one.photos), "already enrolled" if one.subject_id else "enrol"] for one in people),
     )
-    for person in people:
-        for photo in [] if person.objection(known.get(folded(person.subject))) else person.photos:
-            try:
-                photo.load()
-            except BadInput as error:
-                say(f"{person.subject}, {photo.name}: {error}")
-    say("Nothing was changed. The faces in the photos are checked when they are enrolled.")
+    return True
 
 
-def _plan(person: Person, stored: Subject | None) -> str:
-    objection = person.objection(stored)
-    if stored is None:
-        return f"skip: {objection}" if objection else "enrol"
-    changed = changes(person, stored)
-    plan = f"update {', '.join(changed)}" if changed else "already enrolled"
-    return f"{plan}; shut out: {objection}" if objection else plan
+def _import_folder(client: Client, people: Sequence[Person], force: bool) -> bool:
+    receipts = _send(client, people, force)
+    say_totals(len(people), [], receipts)
+    return all(receipt.enrolled for receipt in receipts)
 
 
-def _summarise(receipts: Sequence[Receipt]) -> None:
-    for receipt in receipts:
-        if receipt.objection and not receipt.update_refused:
-            say(f"{'Skipped' if receipt.is_new else 'Shut out'}: {receipt.subject} {receipt.objection}.")
-        for what, code, detail in receipt.refusals:
-            say(f"Refused {receipt.subject}, {what or 'all photos'}: {detail} ({code})")
-        for other in sorted(receipt.too_close):
-            say(f"Warning: {receipt.subject} and {other} look too alike to be told apart.")
-    left_out = [receipt.subject for receipt in receipts if not receipt.enrolled]
-    if left_out:
-        say(f"Not enrolled: {', '.join(left_out)}")
-    new = sum(receipt.is_new and receipt.enrolled for receipt in receipts)
-    updated = sum(not receipt.is_new and (receipt.updated or receipt.added > 0) for receipt in receipts)
-    unchanged = len(receipts) - new - updated - len(left_out)
-    say(
-        f"{count(len(receipts), 'person', 'people')}: {new} new, {updated} updated, {unchanged} unchanged,"
-        f" {len(left_out)} not enrolled."
-    )
-    say(
-        f"{count(sum(receipt.added for receipt in receipts), 'photo')} added,"
-        f" {sum(receipt.already_there for receipt in receipts)} already there,"
-        f" {count(sum(len(receipt.refusals) for receipt in receipts), 'refusal')}."
-    )
+def _preview_list(staff: StaffList) -> bool:
+    plan = staff.preview()
+    warn_about(plan)
+    say_steps(plan)
+    say_notes(plan["steps"])
+    _check_leavers(plan)
+    return True
+
+
+def _import_list(client: Client, staff: StaffList, force: bool, yes: bool) -> bool:
+    shown = staff.preview()
+    warn_about(shown)
+    _check_leavers(shown)
+    if any(group["nearest"] for group in shown["new_groups"]):  # a person is asked, and a script only told
+        confirm("Create the new groups?", yes or not sys.stdin.isatty())
+    if shown["leavers"]:
+        confirm(f"Suspend {count(len(shown['leavers']), 'person', 'people')}?", yes)
+    plan = staff.carry_out(shown)
+    say_notes(plan["steps"])
+    receipts = _send(client, staff.with_photos(plan), force)
+    say_totals(plan["people"], plan["steps"], receipts)
+    if plan["leavers"]:
+        say(f"Suspended {count(len(plan['leavers']), 'person', 'people')} whom the list lacks.")
+    return all(receipt.enrolled for receipt in receipts) and not any(map(_has_failed, plan["steps"]))
+
+
+def _check_leavers(plan: ListPlan) -> None:
+    say_leavers(plan["leavers"])
+    if plan["refusal"]:
+        raise RdlrrError(f"{plan['refusal']} If so many have left, raise the limit with --max-leavers.")
+
+
+def _has_failed(step: ListStep) -> bool:
+    codes = {note["code"] for note in step["notes"]}
+    return "refused" in codes or (step["action"] == "skip" and "missing_photo" in codes)
+
+
+def _send(client: Client, people: Sequence[Person], force: bool) -> list[Receipt]:
+    if not people:
+        return []
+    receipts = list(with_progress(enroll_everyone(client, people, force=force), len(people), "Enrolling"))
+    say_receipts(receipts)
+    return receipts

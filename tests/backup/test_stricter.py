@@ -11,7 +11,8 @@ from app.store import tables
 from tests.support.server import on_sqlite_only, refusal
 
 NO_BEARING = {
-    tables.subjects: "id shard_id subject folded display_name sort_name search_text images created_at",
+    tables.subjects: "id shard_id subject folded display_name sort_name search_text images created_at"
+    " listed_files",
     tables.doors: (
         "id name last_heartbeat online pairing_digest pairing_expires_at denials denied_at created_at"
     ),
@@ -25,7 +26,19 @@ def hours(days, start, end):
 
 def test_every_column_has_a_rule_or_no_bearing_on_access():
     for table, rules in (
-        (tables.subjects, [*stricter.PERSON, "admin_limits", "badges", "folded_badges", "removed_badges"]),
+        (
+            tables.subjects,
+            [
+                *stricter.PERSON,
+                "admin_limits",
+                "badges",
+                "folded_badges",
+                "removed_badges",
+                "changed_by_hand",
+                "list_name",
+                "listed_at",
+            ],
+        ),
         (tables.doors, [*stricter.DOOR, "group_hours"]),
     ):
         assert set(table.c.keys()) == {*rules, *NO_BEARING[table].split()}

@@ -2,7 +2,11 @@
 
 import shutil
 
+import pytest
+
 from kiosk.enrolment import BATCH_PHOTOS
+from kiosk.terminal import local_time
+from tests.support.workbooks import workbook
 
 
 def changes(admin):
@@ -56,7 +60,7 @@ def test_a_staff_list_is_previewed_imported_repeated_and_updated(rdlrr, admin, f
     rows = "ID;Name;Photo;Expiry;Groups\n007;Zoë Müller;;31.12.2090;Staff, lab\n008;Bo;bo.pgm;;\n"
     staff.write_text(rows, encoding="utf-16")
 
-    assert "2090-12-31 23:59:59" in rdlrr("enroll", "--csv", staff, "--preview")
+    assert local_time("2090-12-31T23:59:59Z") in rdlrr("enroll", "--csv", staff, "--preview")
     assert list(admin.subjects()) == []
 
     rdlrr("enroll", "--csv", staff, "--wait")
@@ -69,7 +73,7 @@ def test_a_staff_list_is_previewed_imported_repeated_and_updated(rdlrr, admin, f
 
     (tmp_path / "007.pgm").unlink()
     staff.write_text(rows.replace("31.12.2090", "15.06.2020"), encoding="utf-8")
-    assert "update expires_at" in rdlrr("enroll", "--csv", staff, "--preview")
+    assert f" -> {local_time('2020-06-15T23:59:59Z')}" in rdlrr("enroll", "--csv", staff, "--preview")
     assert "0 new, 1 updated, 1 unchanged" in rdlrr("enroll", "--csv", staff)
     assert admin.subject(zoe["subject_id"])["expires_at"].startswith("2020-06")
 
@@ -88,8 +92,8 @@ def test_a_list_shuts_people_out_and_a_stale_one_lets_nobody_back(rdlrr, admin, 
 
     rdlrr("enroll", people)
     output = load("ada,Opted out,Active,2090-01-31,x", "bo,yes,Left,,", "cy,,Active,,")
-    assert "Shut out: ada has not consented." in output
-    assert "Skipped: cy has not consented." in output
+    assert "ada: They have not consented, so" in output
+    assert "Skipped cy: They have not consented." in output
     ada = next(admin.subjects())
     assert (ada["consent"], ada["expires_at"][:4]) == ("Opted out", "2090")
     assert barred() == ["no_consent", "suspended"]
@@ -110,3 +114,50 @@ def test_a_start_and_a_withdrawal_by_command(rdlrr, people):
     assert "not_started" not in rdlrr("subjects", "set", "ada", "--starts", "now")
     assert "no_consent" in rdlrr("subjects", "withdraw-consent", "ada")
     assert "unknown" in rdlrr("identify", min((people / "ada").iterdir()))
+
+
+def test_the_weekly_workbook(rdlrr, admin, faces, tmp_path):
+    def load(*rows, more=(), **options):
+        (tmp_path / "staff.xlsx").write_bytes(workbook(["Employee No", "Badge No", "Name", "Shift"], *rows))
+        return rdlrr(
+            "enroll", "--csv", tmp_path / "staff.xlsx", "--column", "Shift=group", "--sync", *more, **options
+        )
+
+    def suspended():
+        return [person["subject"] for person in admin.subjects() if person["suspended"]]
+
+    ada, bo, cy = ([(number, "0000"), 880 + number, name, "Nights"] for number, name in enumerate(faces, 41))
+    (tmp_path / "0041").mkdir()
+    for photo, name in zip([*faces["ada"][:2], faces["bo"][0]], ["0041/1", "0041/2", "0042"], strict=True):
+        shutil.copy(photo, tmp_path / f"{name}.pgm")
+    assert "Skipped cy (0043): The photo folder has no photo called 0043." in load(ada, bo, cy, exit_code=1)
+    shutil.copy(faces["cy"][0], tmp_path / "0043.pgm")
+    assert "1 photo added, 0 already there" in load(ada, bo, cy)
+    first, second, _ = admin.subjects()
+    assert (first["subject"], first["badges"], first["groups"], first["images"]) == (
+        "0041",
+        ["921"],
+        ["Nights"],
+        2,
+    )
+
+    load(ada, more=["--yes"], exit_code=1)
+    assert "0043     cy" in load(ada, bo, input="n\n", exit_code=1)
+    assert suspended() == []
+    assert "Suspended 1 person" in load(ada, bo, input="y\n")
+    assert suspended() == ["0043"]
+
+    admin.erase_photo(first["subject_id"], admin.subject(first["subject_id"])["photos"][0]["id"])
+    admin.erase_subject(second["subject_id"])
+    assert "Add --bring-back '0042'." in load(ada, bo)
+    assert [person["images"] for person in admin.subjects()] == [1, 1]
+    assert "1 new" in load(ada, bo, more=["--bring-back", "0042"])
+
+
+@pytest.mark.parametrize("name", ["../private.pgm", "..\\private.pgm", "{outside}", "link.pgm"])
+def test_photos_outside_the_folder_are_never_read(rdlrr, faces, tmp_path, name):
+    outside = shutil.copy(faces["ada"][0], tmp_path / "private.pgm")
+    (folder := tmp_path / "photos").mkdir()
+    (folder / "link.pgm").symlink_to(outside)
+    (folder / "staff.csv").write_text(f"id,photo\nx,{name.format(outside=outside)}")
+    assert "There is no photo called" in rdlrr("enroll", "--csv", folder / "staff.csv", exit_code=1)

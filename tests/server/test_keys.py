@@ -12,6 +12,7 @@ KIOSK = {"POST /heartbeat", "POST /attempts", "POST /attempts/{}/frames", "DELET
 KIOSK |= {"POST /doorway/frames", "DELETE /doorway"}
 ENROLLER = {"POST /enroll", "GET /subjects", "GET /subjects/{}", "PATCH /subjects/{}", "GET /model"}
 ENROLLER |= {"POST /subjects", "GET /subjects/{}/rights", "GET /groups", "GET /holidays"}
+ENROLLER |= {"POST /subjects/changes", "POST /staff-list", "POST /staff-list/preview"}
 VIEWER = {
     f"GET /{path}"
     for path in (

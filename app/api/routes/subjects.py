@@ -18,6 +18,7 @@ from app.gallery import people
 from app.gallery.enrolment import Enrollee, Outcome, enrol
 from app.problems import Problem
 from app.recognition import MAX_PHOTOS_A_PERSON
+from app.staff.importing import note_photos
 from app.store import groups, photos, subjects
 from app.store.tables import Record, now
 
@@ -103,6 +104,8 @@ async def enroll(
     consent: Annotated[Note | None, Form()] = None,
     groups: Annotated[Names | None, Form()] = None,
     badges: Annotated[Names | None, Form()] = None,
+    list_name: Annotated[Name | None, Form(description="From the plan of a staff list")] = None,
+    listed_at: Annotated[Time | None, Form(description="From the plan of a staff list")] = None,
     wait: Wait = False,
 ) -> Enrolled:
     """Add photos to a person, who is created if the label is new."""
@@ -122,9 +125,15 @@ async def enroll(
     files = ((image.filename or "", image.file.read()) for image in images)
     who = Enrollee(subject or "", subject_id, must_be_new=new)
     done = await call.site.lanes["enrol"].run(
-        enrol, call.site.gallery, call.caller, _authority(call), who, files, details, force=force
+        enrol, call.site.gallery, call.caller, authority_of(call), who, files, details, force=force
     )
     await call.turn.aclose()
+    if list_name:
+        stored = (image for image, outcome in zip(images, done.images, strict=True) if outcome.id)
+        sizes = {image.filename or "": image.size or 0 for image in stored}
+        await call.site.lanes["enrol"].run(
+            note_photos, call.site.database, done.person.id, list_name, listed_at or now(), sizes
+        )
     return Enrolled(
         subject=done.person.subject,
         subject_id=done.person.id,
@@ -138,7 +147,7 @@ async def enroll(
 @allow("admin", "enroller")
 def add_subject(call: Call, person: NewSubject) -> Any:
     """Somebody with no photo, who comes in by badge and PIN, or whose photos come later."""
-    return _shown(people.add(call.site.gallery, call.caller, _authority(call), person.stored()))
+    return _shown(people.add(call.site.gallery, call.caller, authority_of(call), person.stored()))
 
 
 @router.get("/subjects", response_model=Page[Subject])
@@ -176,7 +185,7 @@ def show_subject(call: Call, subject_id: UUID) -> Any:
 @allow("admin", "enroller")
 def update_subject(call: Call, subject_id: UUID, changes: SubjectChanges) -> Any:
     return _shown(
-        people.update(call.site.gallery, call.caller, _authority(call), subject_id, changes.stored())
+        people.update(call.site.gallery, call.caller, authority_of(call), subject_id, changes.stored())
     )
 
 
@@ -208,7 +217,7 @@ def erase_image(call: Call, subject_id: UUID, image_id: UUID) -> None:
     people.erase_photo(call.site.gallery, call.caller, subject_id, image_id)
 
 
-def _authority(call: Call) -> Authority:
+def authority_of(call: Call) -> Authority:
     return Authority(is_admin=call.caller.role == "admin")
 
 

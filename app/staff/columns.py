@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 
-from kiosk.errors import BadInput
-from kiosk.sheet import Sheet, read_sheet
+from app.staff.sheet import IGNORED, Layout, Sheet, read_sheet, which_columns
+from kiosk.questions import Unclear
 
 COLUMNS = {
-    "subject": "id|(staff|employee|personnel|person|subject|badge)(id|no|number)",
+    "subject": "id|(staff|employee|emp|personnel|payroll|person|subject)(id|no|nr|number)",
+    "badges": "badge|(badge|card|fob)(id|no|nr|number)s?",
     "display name": "(full|staff|employee)?name",
     "first name": "givenname|forename",
     "last name": "familyname|surname",
@@ -23,7 +23,6 @@ COLUMNS = {
     "status": "(employment|employee|staff)status|(is)?active",
     "groups": "(access)?groups?",
 }
-IGNORED = "ignored"
 
 # Not notes or comments, where people write "left in May".
 _HARMLESS = (
@@ -32,28 +31,28 @@ _HARMLESS = (
     "|office|location|site|desk|address|postcode|city|country|dateofbirth|birth(date|day)|dob|gender|sex"
     "|(middle|preferred|nick)names?|initials"
 )
-_REPEATABLE = ("start", "expiry", "status", "groups", IGNORED)
+_REPEATABLE = ("start", "expiry", "status", "groups", "badges", IGNORED)
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _HINT = re.compile(
     r"optional|required|date|work|home|mobile|y(es)? ?/ ?no?|true ?/ ?false|[dmy/. -]+", re.IGNORECASE
 )
 
 
-def read_columns(path: Path, encoding: str | None, chosen: Mapping[str, str]) -> Sheet:
+def read_columns(
+    name: str, data: bytes, chosen: Mapping[str, str], encoding: str | None, sheet_title: str | None
+) -> Sheet:
     """`chosen` gives the column, or IGNORED, for titles that the user has explained."""
-    sheet = read_sheet(
-        path, {**COLUMNS, IGNORED: _HARMLESS}, ["subject"], encoding, chosen=chosen, repeatable=_REPEATABLE
-    )
+    layout = Layout({**COLUMNS, IGNORED: _HARMLESS}, ["subject"], _REPEATABLE, {"subject": "badges"}, chosen)
+    sheet = read_sheet(name, data, layout, encoding, sheet_title)
     unclear = [
         heading.title
         for heading in sheet.headings
         if not heading.is_chosen and (heading.column is None or _is_qualified(heading.title, heading.column))
     ]
     if unclear:
-        raise BadInput(
-            f"{path}: {', '.join(map(repr, unclear))} might bear on who may come in. Say what each is, as in"
-            f" --column {f'{unclear[0]}=expiry'!r}, or leave it out with --ignore {unclear[0]!r}."
-            f" A column may be: {', '.join(COLUMNS)}."
+        question = which_columns(unclear, layout)
+        raise Unclear(
+            f"{name}: {', '.join(map(repr, question['about']))} might bear on who may come in.", question
         )
     return sheet
 

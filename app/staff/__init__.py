@@ -1,0 +1,1 @@
+"""The staff list: reading it, planning what it changes, and changing that."""
