@@ -12,7 +12,7 @@ from uuid import UUID
 from pydantic import BaseModel, ConfigDict
 
 from app.access.challenge import Challenge
-from app.access.glimpse import ANOTHER_PERSON, SAME_PERSON, Glimpse, Likeness
+from app.access.glimpse import ANOTHER_PERSON, FACING, SAME_PERSON, SAME_PERSON_FAR_TURNED, Glimpse, Likeness
 from app.faces.pose import Pose
 from app.recognition import ATTEMPT_FRAMES, Verdict
 
@@ -189,7 +189,8 @@ class Evidence(BaseModel):
             return
 
         def is_same_person() -> bool:
-            if not self._follows(glimpse, SAME_PERSON):
+            is_far_turned = abs(glimpse.pose.yaw) > FACING
+            if not self._follows(glimpse, SAME_PERSON_FAR_TURNED if is_far_turned else SAME_PERSON):
                 self.unsure_turns += 1
                 return False
             self.followed_at = at

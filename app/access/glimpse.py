@@ -26,6 +26,7 @@ MARGIN = 0.15  # of the frame; a face whose centre lies in it is beside the door
 FACING = 0.35  # the greatest yaw of somebody who looks toward the camera: about 40°
 
 SAME_PERSON = 0.5  # the similarity of two frames a moment apart, though one of them be turned
+SAME_PERSON_FAR_TURNED = 0.42  # the same, past FACING; other people are then less alike too
 ANOTHER_PERSON = 0.35  # below this it is somebody else, even if a cover came off in between
 SKETCH_BIAS = 0.22  # with no embedding, any two faces are this much more alike
 UNCHANGED = 0.9  # the correlation of two thumbnails

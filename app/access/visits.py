@@ -58,29 +58,19 @@ class Visits:
             return Reply("cooldown" if pause else "badge", pause)
 
         doorway = Doorway.model_validate(row.state) if row else Doorway()
+        faces_before = _faces_in(doorway)
         glimpse = self._lookout.glimpse(frame.image, caller.revision)
         was_watching = doorway.pass_time(_seconds_since(row, frame), frame.rearm)
         has_new_badge = claim is not None and doorway.read_badge(claim)
-        is_cut_short = doorway.attempt is not None and (has_new_badge or not was_watching)
-        if not is_cut_short:
-            doorway.see(glimpse, challenge=door.challenge, badge=door.badge, is_paused=pause > 0)
-
-        grant = None
-        if is_cut_short:
+        if doorway.attempt and (has_new_badge or not was_watching):
+            grant = None
             with self._database.write(durable=False) as connection:
                 self._cut_short(connection, caller, door.id, doorway, "abandoned")
                 _save(connection, caller, row, doorway)
-        elif (attempt := doorway.attempt) and attempt.evidence.is_complete:
-            with self._database.write() as connection:
-                door = doors.get(connection, door.id, lock=True)
-                evidence, is_retry = attempt.evidence, attempt.tries > 1
-                grant = self._judge.decide(connection, caller, door, attempt.id, evidence, is_retry=is_retry)
-                doorway.close(granted=grant is not None)
-                _save(connection, caller, row, doorway)
-        elif row or not doorway.is_idle:  # an empty doorway costs no write
-            with self._database.write(durable=False) as connection:
-                _save(connection, caller, row, doorway)
-        if row and _faces_in(Doorway.model_validate(row.state)) - _faces_in(doorway):
+        else:
+            doorway.see(glimpse, challenge=door.challenge, badge=door.badge, is_paused=pause > 0)
+            grant = self._settle(caller, row, doorway)
+        if faces_before - _faces_in(doorway):
             self._judge.note_faces_deleted()
 
         screen = doorway.screen(glimpse, badge=door.badge, is_paused=pause > 0)
@@ -112,6 +102,22 @@ class Visits:
         for row in silent:
             with suppress(Problem):  # its door was removed meanwhile, or the next sweep will do it
                 self.leave(Actor(row.key_id), row.door_id, "timed_out")
+
+    def _settle(self, caller: Caller, row: Record | None, doorway: Doorway) -> Grant | None:
+        """Save the doorway, in one transaction with the decision if its attempt is ready for one."""
+        attempt = doorway.attempt
+        if not (attempt and attempt.evidence.is_complete):
+            if row or not doorway.is_idle:  # an empty doorway costs no write
+                with self._database.write(durable=False) as connection:
+                    _save(connection, caller, row, doorway)
+            return None
+        with self._database.write() as connection:
+            door = doors.get(connection, door_of(caller), lock=True)
+            evidence, is_retry = attempt.evidence, attempt.tries > 1
+            grant = self._judge.decide(connection, caller, door, attempt.id, evidence, is_retry=is_retry)
+            doorway.close(granted=grant is not None)
+            _save(connection, caller, row, doorway)
+        return grant
 
     def _cut_short(
         self, connection: Connection, actor: Actor, door_id: UUID, doorway: Doorway, why: str

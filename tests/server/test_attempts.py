@@ -7,8 +7,7 @@ from sqlalchemy import select
 
 from app.access import attempts
 from app.access.rules import DAYS, Hours
-from app.gallery.gallery import Gallery
-from app.recognition import ATTEMPT_FRAMES
+from app.recognition import ATTEMPT_FRAMES, Model
 from app.store import tables
 from tests.support.server import eventually, on_sqlite_only, refusal
 
@@ -74,12 +73,12 @@ def test_whatever_changes_during_an_attempt_is_checked_at_the_grant(start, ada, 
 def test_an_erasure_or_revocation_during_the_last_frame_stops_the_grant(
     server, ada, frames, monkeypatch, reason
 ):
-    (_, kiosk), find_face = server.door(), Gallery.find_face
+    (_, kiosk), combine = server.door(), Model.combine
     attempt = kiosk.attempt(frames[1:])
     path = (
         f"/subjects/{ada['subject_id']}" if reason == "erased" else f"/keys/{kiosk.get('/me').json()['id']}"
     )
-    monkeypatch.setattr(Gallery, "find_face", lambda *a: (find_face(*a), server.admin.delete(path))[0])
+    monkeypatch.setattr(Model, "combine", lambda *a: (combine(*a), server.admin.delete(path))[0])
     assert kiosk.frame(attempt["id"], frames[0]).json()["outcome"] == "denied"
     assert server.last_attempt()["reason"] == reason
 
