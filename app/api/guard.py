@@ -2,18 +2,21 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
 
 from app.access.keys import Caller, Role, authenticate
+from app.api.limits import too_large
+from app.api.photo_form import PhotoForm
 from app.api.site import Site
 from app.api.uploads import any_large_photo, large_photos_turn, most_files
 from app.problems import Problem
@@ -29,6 +32,11 @@ class Call(Request):
 
     caller: Caller
     turn: AsyncExitStack  # of a large photo; an endpoint that goes on to wait closes it first
+    read_form: Callable[[], Awaitable[FormData]]
+
+    async def form(self, **_limits: float) -> FormData:  # type: ignore[override]
+        """FastAPI asks for this on a route that takes photos."""
+        return await self.read_form()
 
     @property
     def site(self) -> Site:
@@ -85,18 +93,26 @@ def allow(
 class GuardedRoute(APIRoute):
     """FastAPI reads an upload before it runs dependencies, so the checks wrap its handler instead."""
 
+    @cached_property
+    def photo_form(self) -> PhotoForm | None:
+        return PhotoForm.of(self, vars(self.endpoint)["policy"].max_bytes)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         policy: Policy = vars(self.endpoint)["policy"]
         max_files = self.form_limits.get("max_files", 1)
 
         async def guarded(request: Request) -> Response:
-            call = Call(request.scope, _limited(request.receive, policy.max_bytes))
+            form = self.photo_form
+            max_bytes = form.max_bytes(request) if form else policy.max_bytes
+            call = Call(request.scope, _limited(request.receive, max_bytes))
+            if form:
+                call.read_form = partial(form.read, call, call.site.lanes[str(policy.lane)])
             if policy.roles:
                 await _admit(call, policy.roles)
-            length = int(call.headers.get("content-length", policy.max_bytes))
-            if length > policy.max_bytes:
-                raise _too_large(policy.max_bytes)
+            length = int(call.headers.get("content-length", max_bytes))
+            if length > max_bytes:
+                raise too_large(max_bytes)
             if policy.lane:
                 call.site.lanes[policy.lane].require_room()
             try:
@@ -146,11 +162,7 @@ def _limited(receive: Receive, max_bytes: int) -> Receive:
             raise Problem(408, "upload_stalled", "The upload stopped. Send it again.") from None
         received += len(message.get("body", b""))
         if received > max_bytes:
-            raise _too_large(max_bytes)
+            raise too_large(max_bytes)
         return message
 
     return limited
-
-
-def _too_large(max_bytes: int) -> Problem:
-    return Problem(413, "too_large", f"This route takes at most {max_bytes:,} bytes. Send less at a time.")

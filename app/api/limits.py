@@ -23,6 +23,10 @@ def overloaded() -> Problem:
     return Problem(503, "overloaded", "The server is too busy. Try again shortly.", retry_after=1)
 
 
+def too_large(max_bytes: int) -> Problem:
+    return Problem(413, "too_large", f"This route takes at most {max_bytes:,} bytes. Send less at a time.")
+
+
 class Budget:
     """Units that requests borrow, in their order of arrival. Those beyond a short queue are refused."""
 
