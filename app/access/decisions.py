@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 from app import metrics
 from app.access.keys import Caller
 from app.access.rules import bar_on
+from app.faces import Face
 from app.gallery.gallery import Gallery, Sighting
 from app.recognition import Method
 from app.store import audit, subjects
@@ -21,7 +22,12 @@ class Decision:
 
 
 def identify(gallery: Gallery, caller: Caller, photo: bytes, method: Method) -> Decision:
-    return _decide(gallery, caller, "identify", photo, method, None)
+    return _decide(gallery, caller, "identify", gallery.find_face(photo), method, None)
+
+
+def identify_all(gallery: Gallery, caller: Caller, photo: bytes, method: Method) -> list[Decision]:
+    """The nearest face first. Each is decided and recorded as if it had come alone."""
+    return [_decide(gallery, caller, "identify", face, method, None) for face in gallery.find_faces(photo)]
 
 
 def verify(gallery: Gallery, caller: Caller, photo: bytes, method: Method, label: str) -> Decision:
@@ -30,13 +36,15 @@ def verify(gallery: Gallery, caller: Caller, photo: bytes, method: Method, label
     if person is None and caller.role != "kiosk":
         raise subjects.missing()
     # A kiosk may not learn who is enrolled, so a label that nobody has takes the same course as any other.
-    return _decide(gallery, caller, "verify", photo, method, person.id if person else uuid4())
+    return _decide(
+        gallery, caller, "verify", gallery.find_face(photo), method, person.id if person else uuid4()
+    )
 
 
 def _decide(
-    gallery: Gallery, caller: Caller, action: str, photo: bytes, method: Method, claimed: UUID | None
+    gallery: Gallery, caller: Caller, action: str, face: Face, method: Method, claimed: UUID | None
 ) -> Decision:
-    sighting = gallery.identify(gallery.find_face(photo), caller.revision, method, claimed)
+    sighting = gallery.identify(face, caller.revision, method, claimed)
     finding = sighting.finding
     concerned = finding.match or claimed
     shown = finding.scores if caller.role == "admin" else {}

@@ -50,6 +50,7 @@ class Site:
             "keys": Lane("keys", 4, 1024),
             "faces": Lane("faces", settings.threads, settings.queue),
             "enrol": Lane("enrol", settings.threads, settings.queue),
+            "crowds": Lane("crowds", max(1, settings.threads // 2), settings.queue),
             "research": Lane("research", 1, settings.queue),
             "lists": Lane("lists", 1, 4),
             "records": Lane("records", 6, 4 * settings.queue),

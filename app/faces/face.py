@@ -21,6 +21,7 @@ class Face:
     landmarks: NDArray[np.float32]  # (5, 2) in the upright source; (0, 2) for a crop or a stored face
     frame: tuple[int, int]  # the upright source's width and height
     surroundings: tuple[Pixels, ...] = ()  # for telling a person from a picture; never stored
+    faces_seen: int = 1  # in the source, this one included
 
     @classmethod
     def whole(cls, chip: Pixels, frame: tuple[int, int]) -> Self:

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from app.faces import crowd
 from app.faces.alignment import CHIP, chip_transform
-from app.faces.detector import load_detector
+from app.faces.detector import Detection, load_detector
 from app.faces.face import Face
 from app.faces.liveness import surroundings
 from app.faces.photo import Photo
@@ -35,6 +36,15 @@ class FaceReader:
         photo = Photo(data)
         return _crop(photo) if self._input == "crops" else _nearest_face(photo, self._search(photo))
 
+    def every_face(self, data: bytes) -> list[Face]:
+        """The nearest face, and then the largest of the others."""
+        photo = Photo(data)
+        if self._input == "crops":
+            return [_crop(photo)]
+        search = self._search(photo)
+        found, count = crowd.every_face(search, _nearest(search))
+        return [_aligned(photo, each, count) for each in found]
+
     def portrait(self, data: bytes) -> Face:
         """The one dominant face, if it is good enough to enrol."""
         photo = Photo(data)
@@ -53,12 +63,21 @@ class FaceReader:
 
 
 def _nearest_face(photo: Photo, search: Search) -> Face:
+    found = _nearest(search)
+    return _aligned(photo, found, crowd.count(search, found))
+
+
+def _nearest(search: Search) -> Detection:
     found = search.nearest_face()
     if found is None:
         raise Problem(422, "no_face", "No face was found. Face the camera, close enough and in good light.")
+    return found
+
+
+def _aligned(photo: Photo, found: Detection, faces_seen: int) -> Face:
     chip = photo.view(chip_transform(found.landmarks), (CHIP, CHIP))
     around = surroundings(photo.pixels, found.box, photo.size)
-    return Face(chip, found.box, found.landmarks.astype(np.float32), photo.size, around)
+    return Face(chip, found.box, found.landmarks.astype(np.float32), photo.size, around, faces_seen)
 
 
 def _crop(photo: Photo) -> Face:

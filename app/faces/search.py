@@ -60,6 +60,7 @@ class Search:
         self._detector = detector
         self._best: Sighting | None = None
         self._unread: list[Detection] = []
+        self._seen: dict[Glance, list[Detection]] = {}
         self._max_scale = LAST_SIDE / max(photo.size)
 
     def nearest_face(self) -> Detection | None:
@@ -83,6 +84,21 @@ class Search:
         face, glance = self._best.face, self._best.glance
         others = self._look(replace(glance, scale=min(48 / max(face.box[2], 60), self._max_scale)))
         return [other for other in others if other.confidence >= LIKELY and not face.holds(other)]
+
+    def seen(self) -> list[tuple[Detection, Glance]]:
+        """What the glances so far have shown, the same way up as the face that was found. Faces repeat."""
+        upright = self._best.glance.quarter_turns if self._best else 0
+        glances = [glance for glance in self._seen if glance.quarter_turns == upright]
+        return [(face, glance) for glance in glances for face in self._seen[glance]]
+
+    def look_finely(self) -> None:
+        """Go on to the glances that show small faces, which the nearest one did not need."""
+        if self._best is None:
+            return
+        glance, finest = self._best.glance, min(1, self._max_scale)
+        while glance.scale < finest:
+            glance = Glance(min(2 * glance.scale, finest), glance.quarter_turns)
+            self._look(glance)
 
     def _glances(self) -> Iterator[Glance]:
         first = scale = FIRST_SIDE / max(self._photo.size)
@@ -109,7 +125,7 @@ class Search:
     def _consider(self, glance: Glance) -> None:
         promising = [face for face in self._look(glance) if self._would_count(face, glance, CLOSE_UP_GAIN)]
         for rough in sorted(promising, key=lambda face: -face.area)[:3]:
-            face = self._read(rough, glance)
+            face = self.read(rough, glance)
             if face.confidence >= CREDIBLE:
                 if self._would_count(face, glance):
                     self._best = Sighting(face, glance, _merit(face, glance))
@@ -127,7 +143,7 @@ class Search:
             return is_better
         return face.area > best.area and (is_better or not glance.quarter_turns)
 
-    def _read(self, rough: Detection, glance: Glance) -> Detection:
+    def read(self, rough: Detection, glance: Glance) -> Detection:
         """From a close-up. But that can lose a face behind sunglasses which the glance saw well."""
         face = self._close_up(rough)
         if face and _misjudged(rough, face):
@@ -144,7 +160,8 @@ class Search:
         image = self._photo.view(transform, (width, height))
         found = self._detector.detect(_LIFT_SHADOWS.take(image) if glance.brighten else image)
         faces = [face.moved(np.linalg.inv(transform)).within(self._photo.size) for face in found]
-        return [face for face in faces if min(face.box[2:]) >= MIN_FACE_WIDTH]
+        self._seen[glance] = [face for face in faces if min(face.box[2:]) >= MIN_FACE_WIDTH]
+        return self._seen[glance]
 
     def _close_up(self, rough: Detection) -> Detection | None:
         """Look again, upright and at a fixed size. A mirror image has other errors, so average the two."""

@@ -41,6 +41,10 @@ class Gallery:
         with metrics.DETECT.time():
             return self.reader.probe(photo)
 
+    def find_faces(self, photo: bytes) -> list[Face]:
+        with metrics.DETECT.time():
+            return self.reader.every_face(photo)
+
     def identify(
         self, face: Face, revision: int, method: Method = "fused", claimed: UUID | None = None
     ) -> Sighting:

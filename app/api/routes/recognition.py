@@ -1,5 +1,6 @@
 """Who is this, and is this who they say? Each role sees only its share of the answer."""
 
+import math
 from base64 import b64encode
 from typing import Annotated, Literal
 from uuid import UUID
@@ -15,6 +16,7 @@ from app.api.fields import Name
 from app.api.guard import JSON_BYTES, Call, allow, guarded_router
 from app.api.limits import Lane
 from app.faces import MAX_PHOTO_BYTES
+from app.faces.crowd import MAX_FACES
 from app.faces.geometry import Pixels
 from app.recognition import Method
 
@@ -45,7 +47,9 @@ class Identification(BaseModel):
     reason: str | None = Field(description="Why it is unknown. Admin keys only.")
     score: float | None
     threshold: float
-    candidates: list[Candidate] = Field([], description="Best first. Admin keys only.")
+    candidates: list[Candidate] | None = Field(
+        None, description="Best first. Admin keys only.", exclude_if=lambda candidates: candidates is None
+    )
     occlusion: float
     face: FoundFace
     aligned_image: str | None = Field(None, description="X")
@@ -53,18 +57,38 @@ class Identification(BaseModel):
     error_image: str | None = Field(None, description="128 + E/2")
     cover_image: str | None = Field(None, description="White where the face is hidden")
     model_version: int
+    faces_seen: int = Field(description="In the whole photo. Small ones count only with `faces=all`")
+    faces: list["Identification"] | None = Field(
+        None,
+        description=f"With `faces=all`: the answer for each of up to {MAX_FACES} faces, largest first",
+        exclude_if=lambda faces: faces is None,
+    )
 
 
 @router.post("/identify", response_model=Identification)
 @allow("admin", "enroller", "kiosk", lane="faces", max_bytes=ONE_PHOTO)
 async def identify(
-    call: Call, image: UploadFile, images: WithImages = True, method: Method = "fused"
+    call: Call,
+    image: UploadFile,
+    images: WithImages = True,
+    method: Method = "fused",
+    faces: Annotated[Literal["nearest", "all"], Query(description="`all` adds the list `faces`")] = "nearest",
 ) -> Response:
-    """Say who is in a photo. This never fires a lock."""
+    """Say whose is the nearest face in a photo. This never fires a lock."""
     gallery, caller = call.site.gallery, call.caller
-    return await _lane(call, method).run(
-        lambda: _answer(call, decisions.identify(gallery, caller, image.file.read(), method), images)
-    )
+
+    def nearest() -> Response:
+        return _json(_answer(call, decisions.identify(gallery, caller, image.file.read(), method), images))
+
+    def every() -> Response:
+        decided = decisions.identify_all(gallery, caller, image.file.read(), method)
+        answers = [_answer(call, decision, images) for decision in decided]
+        by_size = sorted(answers, key=lambda answer: -math.prod(answer.face.box[2:]))
+        return _json(answers[0].model_copy(update={"faces": by_size}))
+
+    if faces == "all":
+        return await _lane(call, method, "crowds").run(every)
+    return await _lane(call, method).run(nearest)
 
 
 @router.post("/verify", response_model=Identification)
@@ -78,25 +102,32 @@ async def verify(
 ) -> Response:
     """Say whether a photo shows the named person."""
     gallery, caller = call.site.gallery, call.caller
-    return await _lane(call, method).run(
-        lambda: _answer(call, decisions.verify(gallery, caller, image.file.read(), method, subject), images)
-    )
+
+    def claimed() -> Response:
+        decision = decisions.verify(gallery, caller, image.file.read(), method, subject)
+        return _json(_answer(call, decision, images))
+
+    return await _lane(call, method).run(claimed)
 
 
-def _lane(call: Call, method: Method) -> Lane:
+def _lane(call: Call, method: Method, usual: str = "faces") -> Lane:
     """LH-ESRC may have to train first, so the papers' methods keep off the doors' threads."""
     if method == "fused":
-        return call.site.lanes["faces"]
+        return call.site.lanes[usual]
     call.require_admin("choose the method")
     return call.site.lanes["research"]
 
 
-def _answer(call: Call, decision: Decision, with_images: bool) -> Response:
+def _answer(call: Call, decision: Decision, with_images: bool) -> Identification:
     person, face, finding = decision.person, decision.sighting.face, decision.sighting.finding
     is_admin = call.caller.role == "admin"
     # DZ is an enrolled person's face, and a score would guide an impostor towards one.
     # So would whatever else was fitted to the nearest person.
     in_full = is_admin or person is not None
+    candidates = [
+        Candidate(subject=who.subject, subject_id=who.id, display_name=who.display_name, score=score)
+        for who, score in decision.candidates
+    ]
     answer = Identification(
         decision="match" if person else "unknown",
         subject=person.subject if person else None,
@@ -105,13 +136,11 @@ def _answer(call: Call, decision: Decision, with_images: bool) -> Response:
         reason=decision.reason if is_admin else None,
         score=finding.score if in_full else None,
         threshold=finding.threshold,
-        candidates=[
-            Candidate(subject=who.subject, subject_id=who.id, display_name=who.display_name, score=score)
-            for who, score in decision.candidates
-        ],
+        candidates=candidates if is_admin else None,
         occlusion=finding.occlusion if in_full else finding.probe.occlusion,
         face=FoundFace(box=list(face.box), landmarks=face.landmarks.tolist()),
         model_version=decision.sighting.version.revision,
+        faces_seen=face.faces_seen,
     )
     if with_images and in_full and finding.pictures:
         with metrics.PICTURES.time():
@@ -119,8 +148,12 @@ def _answer(call: Call, decision: Decision, with_images: bool) -> Response:
                 setattr(answer, f"{name}_image", _png(pixels))
     elif with_images:
         answer.aligned_image = _png(finding.probe.grey.round().astype("uint8"))
-    body = answer.model_dump_json(exclude=None if is_admin else {"candidates"})
-    return Response(body, media_type="application/json")
+    return answer
+
+
+def _json(answer: Identification) -> Response:
+    """Made on the lane's thread: FastAPI would check and write it on the event loop."""
+    return Response(answer.model_dump_json(), media_type="application/json")
 
 
 def _png(pixels: Pixels) -> str:
