@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+Faces = Literal["nearest", "all"]
 Method = Literal["fused", "rdlrr", "lh_esrc"]
 Role = Literal["admin", "enroller", "viewer", "kiosk"]
 EventType = Literal["granted", "denied", "lock_failed", "paused", "offline", "online"]
@@ -46,6 +47,8 @@ class Identification(TypedDict):
     error_image: NotRequired[str | None]
     cover_image: NotRequired[str | None]
     model_version: int
+    faces_seen: int
+    faces: NotRequired[list["Identification"] | None]
 
 
 class SubjectDetails(TypedDict, total=False):

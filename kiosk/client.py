@@ -56,9 +56,14 @@ class Client:
         return cast(answers.Enrolment, answer)
 
     def identify(
-        self, image: AnyPhoto, *, images: bool = False, method: answers.Method = "fused"
+        self,
+        image: AnyPhoto,
+        *,
+        images: bool = False,
+        method: answers.Method = "fused",
+        faces: answers.Faces = "nearest",
     ) -> answers.Identification:
-        query = {"images": images, "method": method}
+        query = {"images": images, "method": method, "faces": faces}
         answer = self._http.patiently("POST", "/identify", params=query, files={"image": as_photo(image)})
         return cast(answers.Identification, answer)
 

@@ -70,7 +70,7 @@ def differences(hint, schema, document, place):
             yield from differences(*get_args(member), choice["items"], document, f"{place}[]")
         elif get_origin(member) is dict and isinstance(values := choice.get("additionalProperties"), dict):
             yield from differences(get_args(member)[1], values, document, f"{place}[]")
-        elif is_typeddict(member):
+        elif is_typeddict(member) and not place.startswith(f"{member.__name__}."):  # one may hold itself
             fields, sent = get_type_hints(member), choice["properties"]
             yield from (f"{member.__name__}.{name} is missing" for name in sent.keys() - fields.keys())
             yield from (
