@@ -1,13 +1,14 @@
 """The server's settings, from RDLRR_* environment variables. docs/settings.md describes them."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from sqlalchemy import URL, exc
 
 from app.faces import Input
@@ -32,6 +33,7 @@ class Settings(BaseSettings):
     model_dir: Path | None = None
     cache_dir: Path = user_cache_path("rdlrr")
     input: Input = "photos"
+    cors_origins: Annotated[list[str], NoDecode] = []
 
     stranger_rate: float = Field(Tuning.stranger_rate, gt=0, le=0.1)
     lam: float = Field(Tuning.lam, gt=0, validation_alias=f"{PREFIX}LAMBDA")
@@ -81,6 +83,11 @@ class Settings(BaseSettings):
             _database(url)
         return url
 
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _are_origins(cls, origins: str | list[str]) -> list[str]:
+        return list(map(_origin, origins.replace(",", " ").split() if isinstance(origins, str) else origins))
+
     @field_validator("encryption_key")
     @classmethod
     def _is_a_key(cls, key: SecretStr | None) -> SecretStr | None:
@@ -99,6 +106,15 @@ class Settings(BaseSettings):
                 f"use {MIN_KEY_LENGTH} or more random characters, as from `openssl rand -hex 20`"
             )
         return SecretStr(text) if text else None
+
+
+def _origin(text: str) -> str:
+    """As a browser writes it: in lower case and ASCII, with no usual port and no slash."""
+    with suppress(ValidationError):
+        url = AnyHttpUrl(text)
+        if url.path == "/" and not (url.query or url.fragment or url.username or "*" in text):
+            return str(url).removesuffix("/")
+    raise ValueError("name each site in full, with no path or *, as in https://app.example.com")
 
 
 def _database(text: SecretStr) -> URL:

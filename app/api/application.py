@@ -6,13 +6,14 @@ from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.openapi.utils import get_openapi
-from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from app.api.envelope import Envelope, refuse
 from app.api.errors import MEDIA_TYPE, ProblemDocument
+from app.api.guard import GuardedRoute
 from app.api.routes import (
     attempts,
     attendance,
@@ -72,6 +73,15 @@ def create_api(site: Site) -> FastAPI:
     )
     app.state.site = site
     app.add_middleware(Envelope)
+    if origins := site.settings.cors_origins:  # outermost, so that a page can read every failure too
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["Authorization"],
+            allow_private_network=True,
+            expose_headers=["Content-Disposition", "Retry-After", "X-Request-ID"],
+        )
     for expected in (Problem, HTTPException, RequestValidationError):
         app.add_exception_handler(expected, refuse)
     for router in ROUTERS:
@@ -91,11 +101,13 @@ def _schema(app: FastAPI) -> dict[str, Any]:
         "description": "A refusal or a failure",
         "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
     }
-    for route in (route for router in ROUTERS for route in router.routes if isinstance(route, APIRoute)):
+    for route in (route for router in ROUTERS for route in router.routes if isinstance(route, GuardedRoute)):
         for method in route.methods or ():
             operation = schema["paths"][route.path][method.lower()]
             operation["responses"].pop("422", None)
             operation["responses"]["default"] = problem
+            if route.photo_form:
+                route.photo_form.describe(operation["requestBody"]["content"], components["schemas"])
             if roles := vars(route.endpoint)["policy"].roles:
                 operation["security"] = [{"key": []}]
                 operation["description"] = f"{operation.get('description', '')}\n\nRoles: {', '.join(roles)}."

@@ -24,6 +24,7 @@ from app.problems import Problem
 T = TypeVar("T")
 Items = list[tuple[str, str | UploadFile]]
 
+MULTIPART = "multipart/form-data"
 _HEAD = 64  # bytes, among which every image format but PNM has one that is not text
 _TEXT = re.compile(rb"(?!P\d\s)[ -~\s]+")
 _URL_ENCODED = re.compile(rb"\w+=")
@@ -59,7 +60,7 @@ class PhotoForm:
     async def read(self, request: Request, lane: Lane) -> FormData:
         """Decoding takes a thread of the `lane`."""
         async with AsyncExitStack() as files:
-            if _media_type(request) == "multipart/form-data":
+            if _media_type(request) == MULTIPART:
                 items = await self._multipart(request, lane, files)
             else:
                 items = await self._whole_body(request, lane, files)
@@ -68,8 +69,9 @@ class PhotoForm:
             files.pop_all()  # FastAPI closes those of the form that it is given
         return FormData(items)
 
-    def describe(self, content: dict[str, Any], form_schema: dict[str, Any]) -> None:
+    def describe(self, content: dict[str, Any], schemas: dict[str, Any]) -> None:
         """Add the other ways of sending to the `content` of an OpenAPI request body."""
+        form_schema = schemas[content[MULTIPART]["schema"]["$ref"].rpartition("/")[2]]
         photo = {"type": "string", "description": "Base64, or a data URI"}
         photos = {"type": "array", "items": photo} if self._field in self._lists else photo
         properties = form_schema["properties"] | {self._field: photos}
