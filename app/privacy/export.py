@@ -27,17 +27,20 @@ DETAILS = {
     "groups": "Groups",
     "badges": "Badges",
     "removed_badges": "Removed badges",
+    "pin": "Has a PIN",
+    "wrong_pins": "Wrong PINs in a row",
     "suspended": "Suspended",
     "starts_at": "Access starts",
     "expires_at": "Access ends",
-    "created_at": "On the list since",
+    "created_at": "Added",
+    "list_name": "Staff list that last named them",
+    "listed_at": "That list was saved",
 }
 COUNTDOWNS = {
     "unseen": "Not seen since, for retention",
     "expired": "Known to have expired since",
     "no_consent": "Known to be without consent since",
 }
-# An event may name somebody else, as a likeness or as the person concerned. Only these fields never do.
 _OF_EVENT = ("at", "action", "outcome", "reason", "door_name", "key_name", "score", "lock", "changes")
 
 _PAGES = Environment(loader=PackageLoader("app.privacy"), autoescape=True, undefined=StrictUndefined)
@@ -52,7 +55,7 @@ def export_person(database: Database, actor: Actor, subject_id: UUID, zone: tzin
         data = {
             "exported_at": now(),
             "subject_id": subject_id,
-            "details": {name: getattr(person, name) for name in DETAILS},
+            "details": {name: getattr(person, name) for name in DETAILS} | {"pin": bool(person.pin)},
             "retention": retention.of(connection, subject_id),
             "photos": list(_add_photos(connection, subject_id, archive)),
             "events": [_event(event) for event in _events(connection, subject_id)],

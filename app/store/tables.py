@@ -318,6 +318,6 @@ tombstones = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("kind", Text, nullable=False),  # subject, photo or receiver
-    Column("label_digest", Text),  # so that a staff list does not bring the person back either
+    Column("label_digest", EncryptedText),  # so that a staff list does not bring the person back either
     Column("at", Moment, nullable=False, default=now),
 )

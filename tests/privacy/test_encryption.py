@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 from pydantic import SecretStr
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from app.backup import open_archive, restore
 from app.problems import Problem
@@ -17,6 +17,7 @@ from app.store import tables
 from app.store.cipher import Cipher, Keyed, new_key, read_key
 from app.store.setup import change_key, open_database
 from tests.backup.conftest import PASSPHRASE
+from tests.server.test_receivers import inbox  # noqa: F401
 from tests.support.files import database_files, pieces_of_faces
 from tests.support.server import eventually, on_sqlite_only, refusal
 
@@ -49,14 +50,23 @@ def cipher(key):
 
 
 @pytest.fixture
-def filled(start, people):
-    """Starts a site that has Ada, trained, and a door with a lock. Gives it with the traces of these."""
+def filled(start, people, inbox):  # noqa: F811
+    """Starts a site that has Ada, trained, and a secret of each kind. Gives it with their traces."""
 
     def filled(**settings):
         server = start(**settings)
         server.admin.enroll("ada", people[0][:3], wait=True).raise_for_status()
         server.door(lock=LOCK)
-        return server, [b"relay-7731", LOCK["secret"].encode(), *pieces_of_faces(server.site.database)]
+        target = inbox.target | {"url": f"{inbox.target['url']}/guards-5108"}
+        server.admin.post("/receivers", json={"name": "Guards", "target": target}).raise_for_status()
+        server.admin.post("/subjects", json={"subject": "pat", "pin": "8264"}).raise_for_status()
+        leaver = server.admin.post("/subjects", json={"subject": "lee"}).json()
+        server.admin.delete(f"/subjects/{leaver['subject_id']}").raise_for_status()
+        with server.site.database.read() as connection:
+            hashes = [tables.subjects.c.pin, tables.tombstones.c.label_digest]
+            hashes = [connection.scalar(select(column).where(column.is_not(None))) for column in hashes]
+        texts = ["relay-7731", "guards-5108", LOCK["secret"], *hashes]
+        return server, [*map(str.encode, texts), *pieces_of_faces(server.site.database)]
 
     return filled
 
@@ -198,7 +208,7 @@ def test_a_backup_needs_only_its_passphrase(key, start, filled, settings, back_u
 
 
 @on_sqlite_only
-def test_identifying_does_no_cryptography(filled, people, monkeypatch):
+def test_identifying_decrypts_no_face_or_template(filled, people, monkeypatch):
     server, _ = filled(encryption_key=KEY)
     server.admin.settled()
     for work in ("encrypt", "decrypt"):

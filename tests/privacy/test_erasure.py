@@ -17,12 +17,14 @@ def leaver(server, admin, people):
     """The path and the traces of somebody who has been trained with Bob, renamed, and recognised."""
     admin.enroll("bob", people[1][:3])
     person = admin.enroll("staff-31415", people[0][:3], wait=True, force=True, **DETAILS).json()["subject_id"]
-    admin.patch(f"/subjects/{person}", json={"subject": "staff-99172"}).raise_for_status()
+    admin.patch(
+        f"/subjects/{person}", json={"subject": "staff-99172", "badges": ["card-27182"]}
+    ).raise_for_status()
     admin.identify(people[0][0])
     with server.site.database.connect() as connection:
         connection.exec_driver_sql("ANALYZE")
         digests = [photo.digest for photo in photos.of(connection, UUID(person))]
-    texts = ["staff-31415", "staff-99172", "wilhelmina", *DETAILS.values(), *digests]
+    texts = ["staff-31415", "staff-99172", "card-27182", "wilhelmina", *DETAILS.values(), *digests]
     faces = pieces_of_faces(server.site.database, UUID(person))
     return f"/subjects/{person}", [*map(str.encode, texts), *faces]
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 import numpy as np
 
 from app.privacy import export
-from app.store import tables
+from app.store import subjects, tables
 from tests.support.server import on_sqlite_only, refusal
 
 MARKUP = "<script>alert(1)</script> Ада"
@@ -23,6 +23,7 @@ def test_an_export_holds_all_of_one_person_and_nothing_of_another(server, admin,
     path = f"/subjects/{ada['subject_id']}"
     admin.enroll("bob", people[1][:3], display_name="Robert", force=True)
     admin.patch(path, json={"display_name": MARKUP, "consent": "signed 2026-03-02", "groups": ["lab"]})
+    admin.patch(path, json={"badges": ["004471"], "pin": "8264"}).raise_for_status()
     _, kiosk = server.door()
     for photos in people[:2]:
         assert kiosk.attempt(photos[:3])["outcome"] == "granted"
@@ -32,9 +33,10 @@ def test_an_export_holds_all_of_one_person_and_nothing_of_another(server, admin,
 
     data, page = json.loads(archive.read("data.json")), archive.read("index.html").decode()
     assert data["details"].items() >= {"display_name": MARKUP, "consent": "signed 2026-03-02"}.items()
+    assert (data["details"]["badges"], data["details"]["pin"]) == (["004471"], True)
     assert [archive.read(photo["face"]) for photo in data["photos"]] == faces
     assert all(np.load(archive.open(photo["template"])).files for photo in data["photos"])
-    actions = ["export_subject", *["view_image"] * 3, "attempt", "update_subject", "enroll"]
+    actions = ["export_subject", *["view_image"] * 3, "attempt", *["update_subject"] * 2, "enroll"]
     assert [event["action"] for event in data["events"]] == actions
     for shown in (
         "&lt;script&gt;alert(1)&lt;/script&gt; Ада",
@@ -48,9 +50,8 @@ def test_an_export_holds_all_of_one_person_and_nothing_of_another(server, admin,
 
 
 def test_no_detail_of_a_person_is_forgotten():
-    derived = {name for name in tables.subjects.c.keys() if name.startswith("folded")}  # noqa: SIM118
-    derived |= {"sort_name", "search_text"}
-    bookkeeping = {"id", "shard_id", "images", "admin_limits", "pin", "wrong_pins"}
+    derived = subjects.derived({"subject": "ada"})
+    bookkeeping = {"id", "shard_id", "images", "admin_limits", "changed_by_hand", "listed_files"}
     assert {*export.DETAILS, *derived, *bookkeeping} == {*tables.subjects.c.keys()}
 
 
