@@ -1,12 +1,13 @@
 """`rdlrr backup`."""
 
 import os
+import signal
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from time import sleep
 from typing import IO
 
 import click
@@ -51,13 +52,14 @@ def command(archive: Path, passphrase_file: Path | None, keep: int | None, hours
 
 
 def _repeat(settings: Settings, folder: Path, passphrase: str, keep: int | None, every: timedelta) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stop leaves no half-written file
     while True:
-        time.sleep(rotation.time_until_due(folder, every).total_seconds())
+        sleep(rotation.time_until_due(folder, every).total_seconds())
         try:
             _add_to_folder(settings, folder, passphrase, keep)
         except (Problem, OSError) as error:
             note(f"The backup failed, and will be tried again: {error}")
-        time.sleep(PAUSE.total_seconds())
+        sleep(PAUSE.total_seconds())
 
 
 def _add_to_folder(settings: Settings, folder: Path, passphrase: str, keep: int | None) -> None:

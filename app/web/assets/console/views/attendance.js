@@ -3,7 +3,7 @@
 import { download, fill, h } from "../dom.js";
 import { input } from "../forms.js";
 import { button, caption, empty, page } from "../parts.js";
-import { latestOnly } from "../tasks.js";
+import { complain, latestOnly } from "../tasks.js";
 import { nameOf } from "../words.js";
 import { dayInput, doorSelect, filterBar, personInput } from "./filters.js";
 
@@ -46,7 +46,7 @@ export async function attendance({ api, me, query }) {
     return h("time", { dateTime: at }, text, h("small", { class: "muted" }, label));
   }
 
-  await show();
+  await show().catch(complain); // a period that is refused can then be put right
   const save = async () => download(await api.file("attendance.csv", filters.read()), "attendance.csv");
   return page(
     {
