@@ -12,7 +12,6 @@ from app.backup.archive import Archive, Row
 from app.backup.groups import GroupName
 from app.backup.stricter import PERSON, Kept, of_person
 from app.store.photos import NO_TEMPLATE
-from app.store.revisions import head
 from app.store.shards import reset
 from app.store.subjects import derived, fold
 from app.store.tables import audit, gallery, learnt, photos, shards, subjects
@@ -55,14 +54,14 @@ def restore_people(
         reset(connection, shard_id, revision)
 
     _recount(connection)
-    totals, present = head(connection), set(connection.scalars(select(subjects.c.id)))
+    images = dict(connection.execute(select(subjects.c.id, subjects.c.images)).all())
     return People(
-        subjects=len(present),
-        images=totals.images,
+        subjects=len(images),
+        images=sum(images.values()),
         still_erased=len(everybody) - len(remaining),
         photos_still_erased=sum(owner not in erased for owner in owners_of_erased),
         kept=kept,
-        removed=len(own.keys() - present),
+        removed=sum(id not in images or images[id] == 0 < row["images"] for id, row in own.items()),
     )
 
 
@@ -112,8 +111,6 @@ def _restore_photos(
 
 def _recount(connection: Connection) -> None:
     own_photos = _total(func.count(photos.c.id), photos.c.subject_id == subjects.c.id)
-    lost_all = (subjects.c.images > 0, own_photos == 0, subjects.c.pin.is_(None))
-    connection.execute(delete(subjects).where(*lost_all))
     connection.execute(update(subjects).values(images=own_photos))
     images = func.coalesce(func.sum(subjects.c.images), 0)
     connection.execute(update(shards).values(photos=_total(images, subjects.c.shard_id == shards.c.id)))

@@ -109,7 +109,7 @@ def test_erasures_travel_with_an_archive(tmp_path, server, admin, ada, back_up, 
     assert not any(b"Lovelace" in path.read_bytes() for path in tmp_path.glob("elsewhere*"))
 
 
-def test_a_person_whose_archived_photos_are_all_erased_is_left_out(
+def test_a_person_whose_archived_photos_are_all_erased_stays_with_none(
     url, server, admin, people, back_up, restore_to
 ):
     ada = admin.enroll("ada", people[0][:1]).json()
@@ -117,7 +117,7 @@ def test_a_person_whose_archived_photos_are_all_erased_is_left_out(
     admin.enroll("ada", people[0][1:2], force=True)
     admin.delete(f"/subjects/{ada['subject_id']}/images/{ada['images'][0]['id']}")
     assert restore_to(url, archive).people.removed == 1
-    assert (labels(admin), admin.settled()["state"]) == ([], "empty")
+    assert (labels(admin), admin.settled()["state"]) == (["ada"], "empty")
 
 
 def test_a_training_under_way_does_not_outlive_a_restore(
