@@ -241,6 +241,7 @@ class OwnDoor(TypedDict):
     name: str
     challenge: bool
     badge: bool
+    pin: bool
 
 
 class Caller(TypedDict):

@@ -262,6 +262,11 @@ class Client:
         answer = self._http.once("POST", "/doorway/frames", data=form, files={"image": image})
         return cast(answers.Doorway, answer)
 
+    def try_pin(self, badge: str, pin: str) -> answers.Doorway:
+        return cast(
+            answers.Doorway, self._http.once("POST", "/doorway/pin", json={"badge": badge, "pin": pin})
+        )
+
     def stop_watching(self) -> answers.Doorway:
         return cast(answers.Doorway, self._http.once("DELETE", "/doorway"))
 

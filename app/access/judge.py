@@ -7,7 +7,7 @@ from uuid import UUID, uuid5
 from sqlalchemy import Connection
 
 from app import metrics
-from app.access import badges
+from app.access import badges, pins
 from app.access.cooldown import Cooldown
 from app.access.evidence import Claim, Evidence
 from app.access.keys import Caller
@@ -70,6 +70,39 @@ class Judge:
             self.cooldown.count(connection, door, granted=not reason)
         return Grant(attempt_id, door, person) if person and not reason else None
 
+    def decide_by_pin(
+        self,
+        connection: Connection,
+        caller: Caller,
+        door: Record,
+        attempt_id: UUID,
+        claim: Claim,
+        proven: str | None,
+    ) -> Grant | None:
+        """`proven` is the stored PIN that the typed one was found to match. It may have changed since."""
+        key = keys.hold(connection, caller.key_id)
+        person = subjects.hold(connection, claim.person, to_change=True)
+        is_right = bool(person and proven and proven == person.pin)
+        reason = self._interruption(door, key) or (None if claim.is_known else "unknown_badge")
+        if person and person.pin and person.wrong_pins < pins.TRIES and not reason:
+            subjects.change(connection, person.id, {"wrong_pins": 0 if is_right else person.wrong_pins + 1})
+            reason = None if is_right else "wrong_pin"
+        reason = reason or bar_at(door, person, self._site_time(connection), "pin")
+        outcome = "denied" if reason else "granted"
+        audit.note(
+            connection,
+            caller,
+            "attempt",
+            subject_id=person and person.id,
+            door_id=door.id,
+            target_id=attempt_id,
+            outcome=outcome,
+            reason=reason or "by_pin",
+        )
+        metrics.DECISIONS.labels("attempt", outcome).inc()
+        self.cooldown.count(connection, door, granted=not reason)
+        return Grant(attempt_id, door, person) if person and is_right and not reason else None
+
     def cut_short(
         self,
         connection: Connection,
@@ -98,10 +131,13 @@ class Judge:
 
     def _lapse(self, evidence: Evidence, door: Record, key: Record | None) -> str | None:
         """What has changed since the attempt began that forbids a grant."""
-        if key is None or key.revoked_at:
-            return "key_revoked"
         if (door.challenge and not evidence.wants_challenge) or (door.badge and not evidence.claim):
             return "door_changed"
+        return self._interruption(door, key)
+
+    def _interruption(self, door: Record, key: Record | None) -> str | None:
+        if key is None or key.revoked_at:
+            return "key_revoked"
         return "cooldown" if self.cooldown.seconds_left(door) else None
 
 

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from sqlalchemy import Connection
 
+from app.access import pins
 from app.access.doors import require_passable
 from app.access.doorway import Doorway, Screen, Visit
 from app.access.glimpse import Lookout
@@ -39,6 +40,13 @@ class Reply:
     decided: Visit | None = None
     person: Record | None = None  # whom `decided` admits
     grant: Grant | None = None  # if it is new, and its lock has yet to be called
+
+
+@dataclass(frozen=True)
+class PinReply:
+    attempt_id: UUID | None = None  # None while the door is paused
+    grant: Grant | None = None
+    pause: int = 0
 
 
 class Visits:
@@ -76,6 +84,21 @@ class Visits:
         screen = doorway.screen(glimpse, badge=door.badge, is_paused=pause > 0)
         pending, news = doorway.attempt.id if doorway.attempt else None, doorway.news
         return Reply(screen, pause, pending, news, grant.person if grant else self._admitted(news), grant)
+
+    def try_pin(self, caller: Caller, badge: str, pin: str) -> PinReply:
+        """The PIN is hashed before the transaction, so that other doors do not wait for that."""
+        with self._database.connect() as connection:
+            door = doors.get(connection, door_of(caller))
+            claim = claim_of(connection, door, badge)
+            holder = subjects.standing(connection, [claim.person]).get(claim.person)
+        if pause := self._judge.cooldown.seconds_left(door):
+            return PinReply(pause=pause)
+        attempt_id, stored = uuid4(), holder.pin if holder else None
+        proven = stored if pins.matches(pin, stored) else None
+        with self._database.write() as connection:
+            door = doors.get(connection, door.id, lock=True)
+            grant = self._judge.decide_by_pin(connection, caller, door, attempt_id, claim, proven)
+        return PinReply(attempt_id, grant)
 
     def note_opening(self, caller: Caller, grant: Grant, opening: Opening) -> None:
         with self._database.write(durable=False) as connection:

@@ -75,9 +75,9 @@ def get(connection: Connection, subject_id: UUID) -> Record:
     raise missing()
 
 
-def hold(connection: Connection, subject_id: UUID) -> Record | None:
-    """The person, who can be neither changed nor erased until the transaction ends."""
-    query = select(subjects).where(subjects.c.id == subject_id).with_for_update(read=True)
+def hold(connection: Connection, subject_id: UUID, *, to_change: bool = False) -> Record | None:
+    """The person, whom nobody else can change or erase until the transaction ends."""
+    query = select(subjects).where(subjects.c.id == subject_id).with_for_update(read=not to_change)
     return connection.execute(query).first()
 
 

@@ -14,6 +14,9 @@ from kiosk.terminal import note
 HEARTBEAT_SECONDS = 15.0
 REARM_SECONDS = 3.0
 REST_SECONDS = 2.0  # after a fault
+PIN_MARK = "*"  # begins a line that is a PIN, so that the next person's badge is never taken for one
+PIN_SECONDS = 20.0  # to type it in, after the badge
+WALK_IN_SECONDS = 4.0  # after a PIN has opened the door, in which their face is not looked at
 
 
 class DoorLoop:
@@ -30,7 +33,8 @@ class DoorLoop:
         self._rearm_seconds = rearm_seconds
         self._display = Display()
 
-        self._wants_badge = False
+        self._wants_badge = self._takes_pins = False
+        self._last_badge: tuple[str, float] | None = None  # and when it was read
         self._heartbeat_due = self._resting_until = float("-inf")
         self._answered_at: float | None = None
         self._pending: str | None = None
@@ -75,9 +79,15 @@ class DoorLoop:
     def _step(self, frame: Frame) -> None:
         if frame.at >= self._heartbeat_due:
             self._heartbeat(frame)
+        line = self._read_line()
+        if line and self._takes_pins and line.startswith(PIN_MARK):
+            self._try_pin(line.removeprefix(PIN_MARK), frame.at)
+            return
+        if line:
+            self._last_badge = (line, frame.at)
         answer = self._client.watch(
             frame.image,
-            badge=self._next_badge() if self._wants_badge else None,
+            badge=line if self._wants_badge else None,
             interval=None if self._answered_at is None else frame.at - self._answered_at,
             rearm=self._rearm_seconds,
         )
@@ -85,6 +95,24 @@ class DoorLoop:
         self._pending = answer["attempt"] if answer["outcome"] == "pending" else None
         self._display.show(answer)
         self._act_on(answer)
+
+    def _read_line(self) -> str | None:
+        if self._wants_badge:
+            return self._next_badge()
+        with suppress(ReaderLost):  # faces need no reader
+            return self._next_badge() if self._takes_pins else None
+        return None
+
+    def _try_pin(self, pin: str, at: float) -> None:
+        read, self._last_badge = self._last_badge, None
+        if not (pin and read and at - read[1] <= PIN_SECONDS):
+            note(f"Show your badge, and then type {PIN_MARK} and your PIN.")
+            return
+        answer = self._client.try_pin(read[0], pin)
+        self._display.show(answer)
+        self._act_on(answer)
+        if answer["outcome"] == "granted":
+            self._resting_until = at + WALK_IN_SECONDS
 
     def _act_on(self, answer: Doorway) -> None:
         """A decision is told again while its visitor stays, in case the reply was lost."""
@@ -102,7 +130,7 @@ class DoorLoop:
         door = self._client.heartbeat()["door"]
         if door is None:
             raise BadInput("This key has no door. Use a kiosk key, from `rdlrr keys create`.")
-        self._wants_badge = door["badge"]
+        self._wants_badge, self._takes_pins = door["badge"], door["pin"]
         self._heartbeat_due = frame.at + HEARTBEAT_SECONDS
 
     def _rest(self, frame: Frame, code: str, detail: str) -> None:

@@ -26,7 +26,7 @@ class ScriptedServer:
 
     def heartbeat(self):
         self.heartbeats += 1
-        return {"door": {"badge": False}}
+        return {"door": {"badge": False, "pin": True}}
 
     def watch(self, image, badge, interval, rearm):
         if self.refusals:
@@ -37,6 +37,9 @@ class ScriptedServer:
         granted = {"show": "granted", "attempt": "1", "outcome": "granted", "subject": "A"}
         return IDLE | granted if image == b"A" else IDLE
 
+    def try_pin(self, badge, pin):
+        return IDLE | {"show": "granted", "attempt": pin, "outcome": "granted", "subject": f"{badge} {pin}"}
+
     def stop_watching(self):
         self.stopped = True
         return IDLE
@@ -44,9 +47,9 @@ class ScriptedServer:
 
 @pytest.fixture
 def play(capsys):
-    def play(script, server):
+    def play(script, server, next_line=lambda: None):
         frames = (Frame(tick / 2, who.encode()) for tick, who in enumerate(script))
-        DoorLoop(server, lambda: None).run(NoPicture("Unplugged.") if f.image == b"_" else f for f in frames)
+        DoorLoop(server, next_line).run(NoPicture("Unplugged.") if f.image == b"_" else f for f in frames)
         assert server.stopped
         lines = map(json.loads, capsys.readouterr().out.splitlines())
         return [line["subject"] or line.get("detail") or line["outcome"] for line in lines]
@@ -75,7 +78,7 @@ def test_each_cause_of_a_lost_camera_is_told_once(capsys):
 
 def test_a_lost_badge_reader_is_a_line_and_ends_the_loop(capsys):
     server = ScriptedServer()
-    server.heartbeat = lambda: {"door": {"badge": True}}
+    server.heartbeat = lambda: {"door": {"badge": True, "pin": False}}
     with pytest.raises(ReaderLost):
         DoorLoop(server, Mock(side_effect=ReaderLost("Unplugged."))).run([Frame(0, b"A")])
     assert json.loads(capsys.readouterr().out)["error"] == "badge_reader_lost"
@@ -100,3 +103,23 @@ def test_a_rejected_key_ends_the_loop(play, capsys):
     with pytest.raises(Refused):
         play("AAAA", ScriptedServer(refusals=[refusal(401, "bad_key")]))
     assert json.loads(capsys.readouterr().out)["error"] == "bad_key"
+
+
+@pytest.mark.parametrize(
+    ("typed", "lines"),
+    [
+        pytest.param(["41", "42", None, "*2580", "*1379"], ["42 2580"], id="one PIN, for the last badge"),
+        pytest.param(["41", "2580"], ["denied"], id="the next badge is no PIN"),
+        pytest.param(["41", *[None] * 41, "*2580"], ["denied"], id="a badge lapses"),
+    ],
+)
+def test_a_pin_follows_its_badge(play, typed, lines):
+    keys = iter(typed)
+    assert play("." * 50, ScriptedServer(), lambda: next(keys, None)) == lines
+
+
+def test_faces_need_no_reader_at_a_door_that_takes_pins(play):
+    def unplugged():
+        raise ReaderLost("unplugged")
+
+    assert play("AA", ScriptedServer(), unplugged) == ["A"]

@@ -9,7 +9,7 @@ from tests.support.server import on_sqlite_only, refusal
 OPEN = {"GET /healthz", "GET /readyz"}
 ANYONE = {"POST /identify", "POST /verify", "GET /me"}
 KIOSK = {"POST /heartbeat", "POST /attempts", "POST /attempts/{}/frames", "DELETE /attempts/{}"}
-KIOSK |= {"POST /doorway/frames", "DELETE /doorway"}
+KIOSK |= {"POST /doorway/frames", "POST /doorway/pin", "DELETE /doorway"}
 ENROLLER = {"POST /enroll", "GET /subjects", "GET /subjects/{}", "PATCH /subjects/{}", "GET /model"}
 ENROLLER |= {"POST /subjects", "GET /subjects/{}/rights", "GET /groups", "GET /holidays"}
 ENROLLER |= {"POST /subjects/changes", "POST /staff-list", "POST /staff-list/preview"}
@@ -116,6 +116,7 @@ def test_keys_are_listed_without_secrets_and_revoked_for_good(server, admin):
         "name": "front",
         "challenge": True,
         "badge": False,
+        "pin": False,
     }
 
     assert [admin.delete(f"/keys/{made['id']}").status_code for _ in range(2)] == [204, 204]

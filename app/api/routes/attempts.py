@@ -18,7 +18,7 @@ router = guarded_router("kiosk")
 
 
 class NewAttempt(Body):
-    badge: Line | None = Field(None, description="The person's label; the face must then be theirs")
+    badge: Line | None = Field(None, description="A card number; the face must then be its holder's")
 
 
 class Attempt(BaseModel):

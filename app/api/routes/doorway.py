@@ -12,7 +12,7 @@ from app.access.attempts import Outcome
 from app.access.doorway import REARM_SECONDS, LockAnswer, Screen
 from app.access.judge import door_of
 from app.access.visits import Frame, Reply
-from app.api.fields import Line
+from app.api.fields import Body, Line, Name
 from app.api.guard import Call, allow, guarded_router
 from app.api.routes.doors import fire_lock
 from app.api.routes.keys import Me, describe_caller
@@ -32,6 +32,11 @@ class Doorway(BaseModel):
     subject: str | None = None
     display_name: str | None = None
     lock: LockAnswer | None = None
+
+
+class PinEntry(Body):
+    badge: Name
+    pin: Name
 
 
 @router.post("/heartbeat")
@@ -64,6 +69,26 @@ async def watch(
         with suppress(Problem):  # the grant stands, and is not made again
             await site.lanes["records"].run(site.visits.note_opening, call.caller, grant, opening)
     return answer
+
+
+@router.post("/doorway/pin")
+@allow("kiosk", lane="faces")
+async def try_pin(call: Call, entry: PinEntry) -> Doorway:
+    """A badge and PIN in place of a face. It is decided at once, and a grant fires the door's lock."""
+    reply = await call.site.lanes["faces"].run(call.site.visits.try_pin, call.caller, entry.badge, entry.pin)
+    if reply.pause:
+        return Doorway(show="cooldown", retry_after=reply.pause)
+    if not (grant := reply.grant):
+        return Doorway(show="denied", attempt=reply.attempt_id, outcome="denied")
+    opening = await fire_lock(call, grant.door, grant.person.id, grant.attempt_id)
+    return Doorway(
+        show="lock_failed" if opening.lock == "failed" else "granted",
+        attempt=grant.attempt_id,
+        outcome="granted",
+        subject=grant.person.subject,
+        display_name=grant.person.display_name,
+        lock=opening.lock,
+    )
 
 
 @router.delete("/doorway")

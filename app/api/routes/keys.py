@@ -42,6 +42,7 @@ class OwnDoor(View):
     name: str
     challenge: bool
     badge: bool
+    pin: bool
 
 
 class Me(BaseModel):
