@@ -17,6 +17,8 @@ CLIENT_COMMANDS = {
     "audit": "Read or export the audit log.",
     "doors": "Add, change, pair and open doors.",
     "enroll": "Enrol people from a folder or a staff list.",
+    "groups": "List, add, rename, reserve and remove groups.",
+    "holidays": "List, add and remove the site's holidays.",
     "identify": "Say who is in a photo.",
     "keys": "List, create and revoke keys.",
     "kiosk": "Run a door from a camera.",

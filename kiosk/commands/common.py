@@ -1,6 +1,7 @@
 """What the client commands share: their options, the connection, and finding things by name."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,10 +9,11 @@ from uuid import UUID
 
 import click
 
-from kiosk.answers import Door, Key, Receiver, Subject
+from kiosk.answers import Door, Group, Key, Receiver, Subject
 from kiosk.client import Client
+from kiosk.dates import parse_moment, timestamp
 from kiosk.errors import BadInput
-from kiosk.names import folded
+from kiosk.names import folded, nearest
 from kiosk.terminal import printable
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -20,10 +22,16 @@ EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
-Named = TypeVar("Named", Door, Key, Receiver)
+Named = TypeVar("Named", Door, Group, Key, Receiver)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask first.")
+at_option = click.option(
+    "--at",
+    metavar="TIME",
+    callback=lambda _context, _option, text: text and timestamp(parse_moment(text)),
+    help="Ask about this time, such as '2030-12-24 22:30', and not about now.",
+)
 encoding_option = click.option("--encoding", help="The CSV file's encoding, if not UTF-8 or UTF-16.")
 
 
@@ -67,6 +75,15 @@ def confirm(question: str, yes: bool) -> None:
         click.confirm(printable(question), abort=True, err=True)
 
 
+def ask_secret(secret: str) -> str:
+    """From the keyboard or a pipe, since `ps` and the shell's history would show an option."""
+    if sys.stdin.isatty():
+        return str(click.prompt(secret, hide_input=True, err=True))
+    if line := sys.stdin.readline().rstrip("\r\n"):
+        return line
+    raise click.UsageError(f"{secret} must be typed, or sent as a line of standard input.")
+
+
 def connect(**timing: float) -> Client:
     """A client that is closed when the command ends. The key is no option: `ps` would show it."""
     if not (key := _setting("RDLRR_KEY")):
@@ -99,9 +116,12 @@ def find_door(client: Client, name: str) -> Door:
 
 
 def find_named(items: Iterable[Named], name: str, kind: str) -> Named:
+    items = list(items)
     found = [item for item in items if folded(name) in (item["id"], folded(item["name"]))]
     if not found:
-        raise BadInput(f"No {kind} is called '{name}'. See `rdlrr {kind}s`.")
+        meant = nearest(name, (item["name"] for item in items))
+        advice = f"Did you mean '{meant}'?" if meant else f"See `rdlrr {kind}s`."
+        raise BadInput(f"No {kind} is called '{name}'. {advice}")
     if len(found) > 1:
         ids = ", ".join(item["id"] for item in found)
         raise BadInput(f"{len(found)} {kind}s are called '{name}'. Give the id of one: {ids}.")

@@ -4,12 +4,22 @@ from typing import Any
 
 import click
 
-from kiosk.answers import Door, DoorChanges
-from kiosk.commands.common import Decorated, ServerGroup, confirm, connect, find_door, json_option, yes_option
+from kiosk.answers import Door, DoorChanges, Hours
+from kiosk.commands.common import (
+    Decorated,
+    ServerGroup,
+    at_option,
+    confirm,
+    connect,
+    find_door,
+    json_option,
+    yes_option,
+)
 from kiosk.commands.endpoints import new_webhook, show_signing_secret, sign_in
+from kiosk.commands.groups import check_new_groups
 from kiosk.errors import RdlrrError
-from kiosk.hours import format_hours, parse_hours
-from kiosk.names import several
+from kiosk.hours import ALWAYS, format_hours, parse_hours
+from kiosk.names import folded, several
 from kiosk.terminal import local_time, note, say, say_json, say_table
 
 
@@ -37,9 +47,22 @@ def door_options(function: Decorated) -> Decorated:
         ),
         click.option("--no-lock", is_flag=True, help="Have the server call nothing."),
         click.option("--groups", metavar="A,B", help="Admit only these groups; '' admits everybody."),
-        click.option("--hours", multiple=True, help="As 'mon-fri 08:00-18:00', or 'always'. Repeatable."),
+        click.option(
+            "--hours",
+            multiple=True,
+            help="As 'mon-fri 08:00-18:00', or 'always'. 'hol' is any holiday. "
+            "Hours that pass midnight belong to the day on which they begin. Repeatable.",
+        ),
+        click.option(
+            "--group-hours",
+            metavar="GROUP=HOURS",
+            multiple=True,
+            help="A group's own hours, as 'Night shift=mon-fri 22:00-06:00'. "
+            "'GROUP=' gives it the door's again. Repeatable.",
+        ),
         click.option("--challenge/--no-challenge", default=None, help="Ask for head turns. On at first."),
         click.option("--badge/--no-badge", default=None, help="Ask for a badge too. Off at first."),
+        click.option("--pin/--no-pin", default=None, help="Take a badge and PIN for a face. Off at first."),
     ]
     for option in reversed(options):
         function = option(function)
@@ -62,8 +85,9 @@ def list_doors(as_json: bool) -> None:
 @door_options
 def add(name: str, **options: Any) -> None:
     """Add a door."""
-    changes = _changes(name=name, **options)
-    _describe([connect().create_door(**changes)])
+    changes, client = _changes({}, name=name, **options), connect()
+    check_new_groups(client, changes.get("groups", []))
+    _describe([client.create_door(**changes)])
     show_signing_secret(changes.get("lock"))
     note("Next: `rdlrr doors pair DOOR`, or `rdlrr keys create NAME --role kiosk --door DOOR`.")
 
@@ -74,11 +98,27 @@ def add(name: str, **options: Any) -> None:
 @door_options
 def set_door(door: str, **options: Any) -> None:
     """Change a door. What is not named stays as it is, but a lock is replaced as a whole."""
-    if not (changes := _changes(**options)):
-        raise click.UsageError("Say what to change.")
     client = connect()
-    _describe([client.update_door(find_door(client, door)["id"], **changes)])
+    found = find_door(client, door)
+    if not (changes := _changes(found["group_hours"], **options)):
+        raise click.UsageError("Say what to change.")
+    check_new_groups(client, changes.get("groups", []))
+    _describe([client.update_door(found["id"], **changes)])
     show_signing_secret(changes.get("lock"))
+
+
+@command.command()
+@click.argument("door")
+@at_option
+@json_option
+def who(door: str, at: str | None, as_json: bool) -> None:
+    """List the people who can open a door now."""
+    client = connect()
+    rights = list(client.door_rights(find_door(client, door)["id"], at))
+    if as_json:
+        say_json(rights)
+    else:
+        say_table(["subject", "name", "by"], ([r["subject"], r["display_name"], r["by"]] for r in rights))
 
 
 @command.command()
@@ -117,11 +157,14 @@ def remove(door: str, yes: bool) -> None:
 
 
 def _changes(
+    own_hours: dict[str, list[Hours]],
     name: str | None,
     groups: str | None,
     hours: tuple[str, ...],
+    group_hours: tuple[str, ...],
     challenge: bool | None,
     badge: bool | None,
+    pin: bool | None,
     **lock_options: Any,
 ) -> DoorChanges:
     changes = _lock_change(**lock_options)
@@ -131,11 +174,33 @@ def _changes(
         changes["groups"] = several(groups, ",")
     if hours:
         changes["hours"] = [] if hours == ("always",) else [parse_hours(text) for text in hours]
+    if group_hours:
+        changes["group_hours"] = _group_hours(group_hours, own_hours, changes.get("groups"))
     if challenge is not None:
         changes["challenge"] = challenge
     if badge is not None:
         changes["badge"] = badge
+    if pin is not None:
+        changes["pin"] = pin
     return changes
+
+
+def _group_hours(
+    texts: tuple[str, ...], before: dict[str, list[Hours]], groups: list[str] | None
+) -> dict[str, list[Hours]]:
+    """A group that is not named keeps its hours, if it stays at the door."""
+    given: dict[str, list[Hours]] = {}
+    spellings: dict[str, str] = {}
+    for text in texts:
+        name, _, hours = (part.strip() for part in text.rpartition("="))
+        if not name:
+            raise click.UsageError("Write --group-hours as 'Night shift=mon-fri 22:00-06:00'.")
+        periods = given.setdefault(spellings.setdefault(folded(name), name), [])
+        if hours:
+            periods.append(ALWAYS if hours == "always" else parse_hours(hours))
+    staying = set(map(folded, before if groups is None else groups)) - spellings.keys()
+    kept = {name: periods for name, periods in before.items() if folded(name) in staying}
+    return kept | {name: periods for name, periods in given.items() if periods}
 
 
 def _lock_change(
@@ -162,17 +227,28 @@ def _lock_change(
 
 def _describe(doors: list[Door]) -> None:
     say_table(
-        ["name", "lock", "groups", "hours", "challenge", "badge", "last heartbeat"],
+        ["name", "lock", "groups", "hours", "challenge", "badge", "pin", "last heartbeat"],
         (
             [
                 door["name"],
                 door["lock"] and door["lock"]["kind"],  # a relay's address may hold its password
                 door["groups"] or "everybody",
-                "; ".join(map(format_hours, door["hours"])) or "always",
+                _hours_of(door),
                 door["challenge"],
                 door["badge"],
+                door["pin"],
                 local_time(door["last_heartbeat"]),
             ]
             for door in doors
         ),
     )
+
+
+def _hours_of(door: Door) -> str:
+    def text(hours: list[Hours]) -> str:
+        return " and ".join(map(format_hours, hours)) or "always"
+
+    own = [f"{name}: {text(hours)}" for name, hours in door["group_hours"].items()]
+    if not own:
+        return text(door["hours"])
+    return "; ".join(own + [f"others: {text(door['hours'])}"] * (len(own) < len(door["groups"])))

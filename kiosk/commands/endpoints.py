@@ -2,12 +2,10 @@
 
 import secrets
 import ssl
-import sys
 from base64 import b64encode
 from typing import Any, BinaryIO
 
-import click
-
+from kiosk.commands.common import ask_secret
 from kiosk.terminal import say
 
 
@@ -25,21 +23,12 @@ def sign_in(
 ) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     if user:
-        fields |= {"username": user, "password": _ask(f"The {to}'s password")}
+        fields |= {"username": user, "password": ask_secret(f"The {to}'s password")}
     if headers:
         lines = (header.partition(":") for header in headers)
-        fields["headers"] = {name.strip(): value.strip() or _ask(name) for name, _, value in lines}
+        fields["headers"] = {name.strip(): value.strip() or ask_secret(name) for name, _, value in lines}
     if certificate:
         data = certificate.read()
         is_der = data.startswith(b"\x30\x82")
         fields["certificate"] = ssl.DER_cert_to_PEM_cert(data) if is_der else data.decode("ascii", "ignore")
     return fields
-
-
-def _ask(secret: str) -> str:
-    """From the keyboard or a pipe, since `ps` and the shell's history would show an option."""
-    if sys.stdin.isatty():
-        return str(click.prompt(secret, hide_input=True, err=True))
-    if line := sys.stdin.readline().rstrip("\r\n"):
-        return line
-    raise click.UsageError(f"{secret} must be typed, or sent as a line of standard input.")

@@ -2,23 +2,29 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
 import click
 
 from kiosk.answers import Subject, SubjectChanges
+from kiosk.client import Client
 from kiosk.commands.common import (
     NEW_FILE,
+    Decorated,
     ServerGroup,
+    ask_secret,
+    at_option,
     confirm,
     connect,
     find_subject,
     json_option,
     yes_option,
 )
+from kiosk.commands.groups import check_new_groups
 from kiosk.dates import parse_expiry, parse_start
+from kiosk.errors import BadInput
 from kiosk.files import private_file
-from kiosk.names import several
+from kiosk.names import folded, several
 from kiosk.terminal import count, local_time, note, say, say_fields, say_json, say_table
 
 
@@ -27,23 +33,51 @@ def command() -> None:
     """List, change and erase enrolled people. SUBJECT is a person's label or id."""
 
 
+def detail_options(function: Decorated) -> Decorated:
+    options = [
+        click.option("--name", help="The display name."),
+        click.option("--starts", metavar="DATE", help="The first day of access, as 2030-01-01, or 'now'."),
+        click.option("--expires", metavar="DATE", help="The last day of access, as 2030-12-31, or 'never'."),
+        click.option("--consent", help="A record of the person's consent. A refusal ends their access."),
+        click.option("--groups", metavar="A,B", help="All their groups; '' leaves none."),
+        click.option("--badges", metavar="A,B", help="All their card numbers; '' leaves none."),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
 @command.command("list")
-@click.option("--search", metavar="TEXT", help="Only people whose subject or name holds this.")
+@click.option("--search", metavar="TEXT", help="Only people whose subject, name or badge holds these words.")
+@click.option("--group", metavar="NAME", help="Only people in this group.")
+@click.option("--suspended/--not-suspended", default=None, help="Only people who are, or are not.")
+@click.option("--expiring", metavar="DAYS", type=click.IntRange(1), help="Only access that ends so soon.")
+@click.option("--order", type=click.Choice(["subject", "name"]), default="subject", show_default=True)
 @json_option
-def list_people(search: str | None, as_json: bool) -> None:
+def list_people(
+    search: str | None,
+    group: str | None,
+    suspended: bool | None,
+    expiring: int | None,
+    order: Literal["subject", "name"],
+    as_json: bool,
+) -> None:
     """List people. This is the default."""
-    people = list(connect().subjects(search))
+    people = list(
+        connect().subjects(search, group=group, suspended=suspended, expires_within=expiring, order=order)
+    )
     if as_json:
         say_json(people)
         return
     say_table(
-        ["subject", "name", "photos", "groups", "expires", "suspended", "barred"],
+        ["subject", "name", "photos", "groups", "badges", "expires", "suspended", "barred"],
         (
             [
                 person["subject"],
                 person["display_name"],
                 person["images"],
                 person["groups"],
+                person["badges"],
                 local_time(person["expires_at"]),
                 person["suspended"],
                 person["barred"],
@@ -74,36 +108,74 @@ def rename(subject: str, new_subject: str) -> None:
     _change(subject, subject=new_subject)
 
 
+@command.command()
+@click.argument("subject")
+@detail_options
+@click.option("--pin", is_flag=True, help="Give them a PIN, which is asked for.")
+def add(subject: str, pin: bool, **options: str | None) -> None:
+    """Add a person with no photo, who comes in by badge and PIN."""
+    client = connect()
+    person = _details(client, **options)
+    person["subject"] = subject
+    if pin:
+        person["pin"] = ask_secret("The PIN")
+    _describe(client.add_subject(**person))
+
+
 @command.command("set")
 @click.argument("subject")
-@click.option("--name", help="The display name.")
-@click.option("--starts", metavar="DATE", help="The first day of access, as 2030-01-01, or 'now'.")
-@click.option("--expires", metavar="DATE", help="The last day of access, as 2030-12-31, or 'never'.")
-@click.option("--consent", help="A record of the person's consent. A refusal ends their access.")
-@click.option("--groups", metavar="A,B", help="Replaces their groups; '' leaves none.")
-def set_details(
-    subject: str,
-    name: str | None,
-    starts: str | None,
-    expires: str | None,
-    consent: str | None,
-    groups: str | None,
-) -> None:
-    """Change a person's name, dates, consent or groups."""
-    changes = SubjectChanges()
-    if name is not None:
-        changes["display_name"] = name or None
-    if starts is not None:
-        changes["starts_at"] = parse_start(starts)
-    if expires is not None:
-        changes["expires_at"] = parse_expiry(expires)
-    if consent is not None:
-        changes["consent"] = consent or None
-    if groups is not None:
-        changes["groups"] = several(groups, ",")
-    if not changes:
+@detail_options
+def set_details(subject: str, **options: str | None) -> None:
+    """Change a person's name, dates, consent, groups or badges."""
+    if all(value is None for value in options.values()):
         raise click.UsageError("Say what to change.")
-    _change(subject, **changes)
+    _change(subject, **_details(connect(), **options))
+
+
+@command.command("add-badge")
+@click.argument("subject")
+@click.argument("number")
+def add_badge(subject: str, number: str) -> None:
+    """Give a person one more badge."""
+    _change(subject, badges=[*find_subject(connect(), subject)["badges"], number])
+
+
+@command.command("remove-badge")
+@click.argument("subject")
+@click.argument("number")
+def remove_badge(subject: str, number: str) -> None:
+    """Stop a lost badge from working."""
+    client = connect()
+    person = find_subject(client, subject)
+    badges = person["badges"] or [person["subject"]]
+    remaining = [badge for badge in badges if folded(badge) != folded(number)]
+    if remaining == badges:
+        raise BadInput(f"{subject} has no badge '{number}'. They have {', '.join(badges)}.")
+    if not person["badges"]:  # their label served as one, and only a badge can be removed
+        client.update_subject(person["subject_id"], badges=badges)
+    _change(subject, badges=remaining)
+
+
+@command.command("pin")
+@click.argument("subject")
+@click.option("--remove", is_flag=True, help="Take their PIN away.")
+def set_pin(subject: str, remove: bool) -> None:
+    """Give a person a PIN, which is asked for. This also frees one that wrong tries have locked."""
+    _change(subject, pin=None if remove else ask_secret("The PIN"))
+
+
+@command.command()
+@click.argument("subject")
+@at_option
+@json_option
+def why(subject: str, at: str | None, as_json: bool) -> None:
+    """Say which doors a person can open now, and why not the others."""
+    client = connect()
+    rights = list(client.subject_rights(find_subject(client, subject)["subject_id"], at))
+    if as_json:
+        say_json(rights)
+    else:
+        say_table(["door", "opens by", "why not"], ([r["door_name"], r["by"], r["reason"]] for r in rights))
 
 
 @command.command()
@@ -155,6 +227,32 @@ def export(subject: str, file: Path) -> None:
     with private_file(file) as output:
         client.export_subject(person["subject_id"], output)
     note(f"Saved {file}. It holds their faces, and is not encrypted.")
+
+
+def _details(
+    client: Client,
+    name: str | None,
+    starts: str | None,
+    expires: str | None,
+    consent: str | None,
+    groups: str | None,
+    badges: str | None,
+) -> SubjectChanges:
+    changes = SubjectChanges()
+    if name is not None:
+        changes["display_name"] = name or None
+    if starts is not None:
+        changes["starts_at"] = parse_start(starts)
+    if expires is not None:
+        changes["expires_at"] = parse_expiry(expires)
+    if consent is not None:
+        changes["consent"] = consent or None
+    if groups is not None:
+        changes["groups"] = several(groups, ",")
+        check_new_groups(client, changes["groups"])
+    if badges is not None:
+        changes["badges"] = several(badges, ",")
+    return changes
 
 
 def _change(label: str, **changes: Unpack[SubjectChanges]) -> None:

@@ -23,6 +23,8 @@ def admin(server):
             client.erase_subject(person["subject_id"])
         for door in list(client.doors()):
             client.remove_door(door["id"])
+        for group in list(client.groups()):
+            client.remove_group(group["id"])
 
 
 @pytest.fixture
