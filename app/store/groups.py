@@ -38,9 +38,15 @@ def by_name(connection: Connection, name: str) -> Record | None:
 def called(connection: Connection, name: str) -> Record:
     if group := by_name(connection, name):
         return group
-    meant = nearest(name, (group.name for group in page(connection)))
-    hint = f" Did you mean {meant}?" if meant else ""
+    hint = "".join(f" Did you mean {group.name}?" for group in near(connection, name))
     raise Problem(404, "group_not_found", f"No group is called {name}.{hint}")
+
+
+def near(connection: Connection, name: str) -> list[Record]:
+    """The one that was most likely meant, or none."""
+    everything = page(connection)
+    meant = nearest(name, (group.name for group in everything))
+    return [group for group in everything if group.name == meant]
 
 
 def page(connection: Connection, limit: int | None = None, after: str | None = None) -> list[Record]:

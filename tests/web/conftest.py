@@ -47,6 +47,8 @@ def admin(server):
             admin.delete(f"/subjects/{person['subject_id']}")
         for door in admin.get("/doors").json()["items"]:
             admin.delete(f"/doors/{door['id']}")
+        for group in admin.get("/groups").json()["items"]:
+            admin.delete(f"/groups/{group['id']}")
 
 
 @pytest.fixture

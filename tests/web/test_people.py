@@ -7,12 +7,12 @@ def start_enrolling(console, photo, name, label=""):
     console.goto("/console#/enrol")
     choose(console, photo)
     console.get_by_label("Name").fill(name)
-    console.get_by_label("ID or badge number").fill(label)
+    console.get_by_label("ID", exact=True).fill(label)
 
 
 def test_a_double_click_acts_once_and_unsaved_details_stay(console, admin, ada):
     console.goto(f"/console#/person/{ada}")
-    console.get_by_label("Groups").fill("lab")
+    console.get_by_label("Badges").fill("7")
     press(console, "Suspend")
     console.get_by_role("button", name="Resume").hover()
     console.mouse.down(click_count=2)
@@ -27,7 +27,7 @@ def test_a_double_click_acts_once_and_unsaved_details_stay(console, admin, ada):
     press(console, "Save")
     says(console, "Saved. No door admits them")
     person = admin.get(f"/subjects/{ada}").json()
-    assert (person["suspended"], person["barred"], person["groups"]) == (True, "no_consent", ["lab"])
+    assert (person["suspended"], person["barred"], person["badges"]) == (True, "no_consent", ["7"])
 
 
 def test_an_open_page_does_not_bring_back_an_erased_person(console, admin, ada, photos):
@@ -44,7 +44,7 @@ def test_a_taken_id_merges_nobody_and_changes_no_details(console, admin, ada, ph
     start_enrolling(console, photos.bob[3], "His twin")
     press(console, "Enrol")
     says(console, "already enrolled as bob")
-    console.get_by_label("ID or badge number").fill("1815")
+    console.get_by_label("ID", exact=True).fill("1815")
     press(console, "Enrol anyway")
     confirm(console, "Force it")
     confirm(console, "Add to them")

@@ -1,9 +1,10 @@
 """Listing, making, renaming and removing groups."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from app.access import groups
@@ -46,10 +47,20 @@ def create_group(call: Call, group: NewGroup) -> Group:
 
 @router.get("/groups", response_model=Page[Group])
 @allow("admin", "enroller", "viewer")
-def list_groups(call: Call, limit: Limit = 100, after: After = None) -> Any:
+def list_groups(
+    call: Call,
+    limit: Limit = 100,
+    after: After = None,
+    near: Annotated[Name | None, Query(description="Only the group that this name most likely means")] = None,
+) -> Any:
     """In the order of their names."""
     with call.site.database.connect() as connection:
-        page = _BY_NAME.page(stored.page(connection, limit + 1, _BY_NAME.read(after)), limit)
+        rows = (
+            stored.near(connection, near)
+            if near
+            else stored.page(connection, limit + 1, _BY_NAME.read(after))
+        )
+    page = _BY_NAME.page(rows, limit)
     return page | {"items": _shown(call, page["items"])}
 
 

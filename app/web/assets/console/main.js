@@ -9,6 +9,8 @@ import { attendance } from "./views/attendance.js";
 import { doors } from "./views/doors.js";
 import { enrol } from "./views/enrol.js";
 import { events } from "./views/events.js";
+import { groups } from "./views/groups.js";
+import { holidays } from "./views/holidays.js";
 import { home } from "./views/home.js";
 import { keys } from "./views/keys.js";
 import { model } from "./views/model.js";
@@ -25,11 +27,13 @@ const ROUTES = [
   { path: "people", view: people, label: "People", symbol: "people", roles: DESK },
   { path: "person", view: person, under: "people", roles: DESK },
   { path: "enrol", view: enrol, under: "people", roles: DESK },
+  { path: "groups", view: groups, under: "people", roles: DESK },
   { path: "try", view: trial, label: "Try", symbol: "face", roles: DESK },
   { path: "events", view: events, label: "Events", symbol: "events", roles: READERS },
   { path: "attendance", view: attendance, under: "events", roles: READERS },
   { path: "receivers", view: receivers, under: "events", roles: ["admin"] },
   { path: "doors", view: doors, label: "Doors", symbol: "door", roles: ["admin"] },
+  { path: "holidays", view: holidays, under: "doors", roles: ["admin"] },
   { path: "keys", view: keys, label: "Keys", symbol: "key", roles: READERS },
   { path: "retention", view: retention, label: "Retention", symbol: "clock", roles: ["admin"] },
   { path: "model", view: model, label: "Model", symbol: "model", roles: [...DESK, "viewer"] },

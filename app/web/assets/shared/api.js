@@ -36,6 +36,10 @@ export class Api {
     return this.#send("POST", path, { body, query });
   }
 
+  put(path, body) {
+    return this.#send("PUT", path, { body });
+  }
+
   patch(path, body) {
     return this.#send("PATCH", path, { body });
   }
@@ -45,11 +49,11 @@ export class Api {
   }
 
   /** Every item of a paged list. */
-  async all(path) {
+  async all(path, query) {
     const items = [];
     let after;
     do {
-      const page = await this.get(path, { limit: 1000, after });
+      const page = await this.get(path, { ...query, limit: 1000, after });
       items.push(...page.items);
       after = page.next;
     } while (after);

@@ -8,6 +8,7 @@ import { ago } from "../words.js";
 import { editDoor } from "./door-form.js";
 import { hoursText } from "./hours.js";
 import { offerPairing } from "./pairing.js";
+import { showWhoCanOpen } from "./rights.js";
 
 const ONLINE_SECONDS = 90; // a kiosk's heartbeats are up to a minute apart
 
@@ -33,12 +34,14 @@ export function doorCard(session, door) {
       Heartbeat: heartbeat,
       Checks: [checks.join(", "), " ", pictureWarning(door)],
       Admits: door.groups.length ? `Members of ${door.groups.join(", ")}` : "Everyone enrolled",
-      Hours: door.hours.length ? `${door.hours.map(hoursText).join("; ")} (${me.time_zone})` : "Always",
+      Hours: hoursOf(door, me.time_zone),
+      PINs: door.pin ? "A badge and PIN can stand in for a face" : null,
       Lock: lockText(door.lock),
     }),
     row(
       button("Pair kiosk", () => offerPairing(api, door)),
       door.lock && button("Test lock", () => testLock(api, door)),
+      button("Who can open it", () => showWhoCanOpen(api, door)),
       button("Edit", async () => (await editDoor(session, door)) && reload()),
       button("Remove", async () => (await remove(api, door)) && reload(), { class: "quiet danger" })));
   return { element, showHeartbeat };
@@ -47,6 +50,14 @@ export function doorCard(session, door) {
 function pictureWarning(door) {
   if (door.picture_check) return !door.challenge && tag("A close-up photo can pass", "warn");
   return door.challenge ? tag("No picture check", "warn") : tag("No picture check: a photo can pass", "bad");
+}
+
+function hoursOf(door, timeZone) {
+  const text = (hours) => (hours.length ? `${hours.map(hoursText).join("; ")} (${timeZone})` : "Always");
+  const own = Object.entries(door.group_hours);
+  if (!own.length) return text(door.hours);
+  const others = own.length < door.groups.length ? [["Others", door.hours]] : [];
+  return [...own, ...others].map(([name, hours]) => h("div", {}, h("bdi", {}, name), `: ${text(hours)}`));
 }
 
 /** The host alone: the rest of the address may hold a password. */

@@ -1,7 +1,7 @@
 // Every door, with its kiosk's last heartbeat kept up to date.
 
 import { h } from "../dom.js";
-import { button, card, empty, page } from "../parts.js";
+import { button, card, empty, linkButton, page } from "../parts.js";
 import { poll } from "../tasks.js";
 import { doorCard } from "./door-card.js";
 import { editDoor } from "./door-form.js";
@@ -28,6 +28,6 @@ export async function doors(session) {
     const advice = "A door has a kiosk, rules for who may pass and when, and usually a lock.";
     return page({ title: "Doors" }, card(null, empty("door", "No doors yet", advice, addButton)));
   }
-  return page({ title: "Doors", actions: addButton },
+  return page({ title: "Doors", actions: [linkButton("Holidays", "#/holidays", { symbol: "clock" }), addButton] },
     h("div", { class: "doors" }, [...cards.values()].map(({ element }) => element)));
 }

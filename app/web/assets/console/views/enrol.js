@@ -14,9 +14,10 @@ const POSES = ["Look at the camera", "Turn a little to your left", "Now a little
 const POSE_MS = 1500;
 const FORCE_WARNING = "Force it only if you are sure, as with twins. One of them may then be taken for the other, or refused.";
 
-export async function enrol({ api, status, isAdmin, argument, signal, reload }) {
+export async function enrol(session) {
+  const { api, status, isAdmin, argument, signal, reload } = session;
   const known = argument && (await api.get(`subjects/${argument}`));
-  const fields = personFields();
+  const fields = personFields(session, await api.all("groups"));
   const tray = new PhotoTray();
   const shutter = button(`Take ${POSES.length} photos`, takePoses, { symbol: "camera", class: "primary" });
   const source = new PhotoSource({ multiple: true, shutter, onFiles: (files) => tray.add(files), signal });

@@ -25,12 +25,18 @@ const LABELS = {
   "lock failed": ["Lock failed", "warn"],
   open_door: ["Told to open"],
   enroll: ["Enrolled"],
+  add_subject: ["Person added"],
   update_subject: ["Person changed"],
   erase_subject: ["Person erased"],
   erase_image: ["Photo erased"],
   create_door: ["Door added"],
   update_door: ["Door changed"],
   remove_door: ["Door removed"],
+  create_group: ["Group added"],
+  update_group: ["Group changed"],
+  remove_group: ["Group removed"],
+  set_holiday: ["Holiday set"],
+  remove_holiday: ["Holiday removed"],
   offer_pairing: ["Pairing offered"],
   door_paused: ["Door paused", "warn"],
   door_offline: ["Door offline", "bad"],
@@ -57,7 +63,7 @@ const LABELS = {
   clock_jump: ["Clock jumped", "warn"],
 };
 const DECISIONS = ["attempt", "identify", "verify"];
-const FIELDS = { subject: "ID", display_name: "name", starts_at: "start", expires_at: "expiry" };
+const FIELDS = { subject: "ID", display_name: "name", starts_at: "start", expires_at: "expiry", pin: "PIN" };
 const HIDDEN = "(hidden)";
 
 export function eventLine(event, { linksPeople = true, isAhead = false } = {}) {
@@ -89,6 +95,7 @@ function explanation({ action, outcome, reason, lock, changes }) {
   if (DECISIONS.includes(action)) return reasonText(reason);
   if (action === "clock_jump") return `${reason} ${outcome} from when a server last ran. Check that the time is right`;
   if (action.endsWith("_key")) return [changes?.role.old ?? outcome, reason].filter(Boolean).map(capitalised).join(" · ");
+  if (action === "update_group") return `${reason} · ${Object.entries(changes).map(changeText).join("; ")}`;
   if (!action.startsWith("update_")) return reason && capitalised(reason);
   // Events from 0.1.0 name the fields, and hold no values.
   const parts = changes ? Object.entries(changes).map(changeText) : [outcome ?? reason.split(" ").map(fieldText).join(", ")];
@@ -108,6 +115,7 @@ function fieldText(field) {
 
 function valueText(field, value) {
   if (typeof value === "boolean") return value ? "on" : "off";
+  if (field === "group_hours") return Object.entries(value).map(([name, own]) => `${name} ${valueText("hours", own)}`).join(", ") || "none";
   if (value === null || value.length === 0) return field === "hours" ? "always" : "none";
   if (field.endsWith("_at")) return `${dateText(value)} ${clockText(value)}`;
   return field === "hours" ? value.map(hoursText).join(", ") : [value].flat().join(", ");

@@ -5,17 +5,21 @@ import { checkbox } from "../forms.js";
 import { button, row } from "../parts.js";
 import { capitalised } from "../words.js";
 
-const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun", "hol"];
 const OFFICE = { days: DAYS.slice(0, 5), start: "08:00", end: "18:00" };
 
+const dayText = (day) => (day === "hol" ? "Holidays" : capitalised(day));
+const isOvernight = ({ start, end }) => end < start;
+
 export function hoursText({ days, start, end }) {
-  const chosen = DAYS.filter((day) => days.includes(day));
-  const isRun = chosen.length > 2 && DAYS.join().includes(chosen.join());
-  const names = chosen.map(capitalised);
-  return `${isRun ? `${names[0]}–${names.at(-1)}` : names.join(", ")} ${start}–${end}`;
+  const week = DAYS.slice(0, 7).filter((day) => days.includes(day));
+  const isRun = week.length > 2 && DAYS.join().includes(week.join());
+  const names = isRun ? [`${dayText(week[0])}–${dayText(week.at(-1))}`] : week.map(dayText);
+  if (days.includes("hol")) names.push(dayText("hol"));
+  return `${names.join(", ")} ${start}–${end}${isOvernight({ start, end }) ? " next day" : ""}`;
 }
 
-export function hoursEditor(hours, timeZone) {
+export function hoursEditor(hours, label, hint) {
   const readers = new Map();
   const list = h("div", { class: "stack" });
 
@@ -27,25 +31,36 @@ export function hoursEditor(hours, timeZone) {
       readers.delete(period);
       period.remove();
     };
-    const period = h("div", { class: "period", role: "group", "aria-label": "Hours" },
-      h("div", { class: "days" }, DAYS.map((day, index) => h("label", {}, boxes[index], capitalised(day)))),
-      h("div", { class: "times" }, from, "to", until, button("", remove, { symbol: "cross", class: "quiet", "aria-label": "Remove these hours" })));
-    period.onchange = () => boxes[0].setCustomValidity(boxes.some((box) => box.checked) ? "" : "Choose at least one day.");
-    readers.set(period, () => ({
+    const overnight = h("small", { class: "muted" });
+    const period = h("div", { class: "period stack" },
+      h("div", { class: "days" }, DAYS.map((day, index) => h("label", {}, boxes[index], dayText(day)))),
+      h("div", { class: "times" }, from, "to", until),
+      overnight,
+      row(button("Remove these hours", remove, { symbol: "cross", class: "quiet" })));
+    const read = () => ({
       days: DAYS.filter((_, index) => boxes[index].checked),
       start: from.value,
       end: until.value.replace("00:00", "24:00"),
-    }));
+    });
+    period.onchange = () => {
+      const now = read();
+      boxes[0].setCustomValidity(now.days.length ? "" : "Choose at least one day.");
+      until.setCustomValidity(now.start === now.end ? "For a whole day, choose 00:00 to 00:00." : "");
+      overnight.hidden = !now.end || !isOvernight(now);
+      overnight.textContent = `These hours begin on the ticked days, and end at ${now.end} on the next day.`;
+    };
+    period.onchange();
+    readers.set(period, read);
     list.append(period);
   }
 
   hours.forEach(add);
   return {
-    element: h("div", { class: "field" },
-      h("span", {}, "Hours"),
+    element: h("div", { class: "field", role: "group", "aria-label": label },
+      h("span", {}, label),
       list,
       row(button("Add hours", () => add(OFFICE), { symbol: "plus" })),
-      h("small", { class: "muted" }, `In the server's time zone, ${timeZone}. With none, it admits at any time.`)),
+      h("small", { class: "muted" }, hint)),
     read: () => [...readers.values()].map((read) => read()),
   };
 }

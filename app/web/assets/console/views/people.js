@@ -1,10 +1,11 @@
 // Everybody who is enrolled. The server searches and pages, so the page holds only what is asked for.
 
 import { fill, h } from "../dom.js";
-import { input } from "../forms.js";
+import { input, select } from "../forms.js";
 import { button, caption, empty, linkButton, page, row, tag } from "../parts.js";
 import { complain, latestOnly } from "../tasks.js";
-import { count, nameOf } from "../words.js";
+import { count, dateText, nameOf } from "../words.js";
+import { addWithoutPhoto } from "./pin.js";
 
 const PAGE = 50;
 const TYPING_MS = 150;
@@ -17,13 +18,27 @@ const BARS = {
   no_photo: ["No photo", "warn"],
   pin_locked: ["PIN locked", "bad"],
 };
+const STANDINGS = {
+  "Any standing": {},
+  Suspended: { suspended: true },
+  "Not suspended": { suspended: false },
+  "Expiring in 7 days": { expires_within: 7 },
+  "Expiring in 30 days": { expires_within: 30 },
+};
 
-export async function people({ api, status }) {
-  const search = input({ type: "search", placeholder: "Search by name or ID", "aria-label": "Search people" });
+export async function people(session) {
+  const { api, status, isAdmin, argument } = session;
+  const groups = await api.all("groups");
+  const groupNames = Object.fromEntries(groups.map(({ id, name }) => [id, name]));
+  const group = select({ "": "Any group", ...groupNames }, { "aria-label": "Group", value: argument in groupNames ? argument : "" });
+  const state = select(Object.fromEntries(Object.keys(STANDINGS).map((name) => [name, name])), { "aria-label": "Standing" });
+  const order = select({ name: "By name", subject: "By ID" }, { "aria-label": "Order" });
+  const search = input({ type: "search", placeholder: "Search by name, ID or badge", "aria-label": "Search people" });
   const list = h("ul", { class: "lines" });
   const nobody = h("div", { role: "status" });
   const more = button("Show more", () => load(next), { class: "more" });
-  const ask = latestOnly((after) => api.get("subjects", { q: search.value.trim(), limit: PAGE, after }));
+  const only = () => ({ q: search.value.trim(), group: groupNames[group.value], ...STANDINGS[state.value] });
+  const ask = latestOnly((after) => api.get("subjects", { ...only(), order: order.value, limit: PAGE, after }));
   let next, typing;
 
   async function load(after) {
@@ -35,12 +50,17 @@ export async function people({ api, status }) {
     if (after) lines[0]?.firstChild.focus({ preventScroll: true });
     next = found.next;
     more.hidden = !next;
-    fill(nobody, !list.children.length && (search.value.trim()
-      ? empty("people", "Nobody matches", "Try a part of a name or an ID.")
+    fill(nobody, !list.children.length && (search.value.trim() || group.selectedIndex || state.selectedIndex
+      ? empty("people", "Nobody matches", "Try a part of a name or an ID, or fewer filters.")
       : empty("people", "Nobody is enrolled yet", "Enrol a person from the camera, or from photos.")));
   }
 
-  search.oninput = () => {
+  async function addByPin() {
+    const added = await addWithoutPhoto(session, groups);
+    if (added) location.hash = `#/person/${added.subject_id}`;
+  }
+
+  search.oninput = group.onchange = state.onchange = order.onchange = () => {
     more.hidden = true; // its cursor belongs to the last search
     clearTimeout(typing);
     typing = setTimeout(() => load().catch(complain), TYPING_MS);
@@ -49,10 +69,14 @@ export async function people({ api, status }) {
   return page(
     {
       title: "People",
-      lead: status.model && `${count(status.model.subjects, "person", "people")} enrolled`,
-      actions: linkButton("Enrol a person", "#/enrol", { symbol: "plus", primary: true }),
+      lead: status.model && `${count(status.model.subjects, "person", "people")} enrolled with photos`,
+      actions: [
+        linkButton("Groups", "#/groups"),
+        isAdmin && button("Add with no photo", addByPin),
+        linkButton("Enrol a person", "#/enrol", { symbol: "plus", primary: true }),
+      ],
     },
-    h("section", { class: "card flush" }, h("header", {}, search), list, nobody, more));
+    h("section", { class: "card flush" }, h("header", { class: "finder" }, search, group, state, order), list, nobody, more));
 }
 
 /** Why this person matches nowhere, as a tag; or nothing. */
@@ -61,7 +85,13 @@ export function standing({ barred }) {
 }
 
 function line(person) {
-  const details = [person.display_name && person.subject, count(person.images, "photo"), person.groups.join(", ")];
+  const details = [
+    person.display_name && person.subject,
+    count(person.images, "photo"),
+    person.has_pin && "PIN",
+    person.groups.join(", "),
+    person.expires_at && `until ${dateText(person.expires_at)}`,
+  ];
   return h("li", {}, h("a", { href: `#/person/${person.subject_id}` },
     avatar(person),
     caption(nameOf(person), details.filter(Boolean).join(" · ")),

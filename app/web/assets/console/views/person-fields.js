@@ -2,14 +2,16 @@
 
 import { h } from "../dom.js";
 import { commaList, field, input } from "../forms.js";
+import { groupPicker } from "./group-picker.js";
 
-export function personFields(person) {
+export function personFields(session, allGroups, person) {
   const name = input({ required: true, value: person?.display_name ?? person?.subject });
   const label = input({ required: Boolean(person), value: person?.subject });
-  const groups = input({ maxLength: 5000, value: person?.groups.join(", ") });
+  const badges = input({ maxLength: 5000, value: person?.badges.join(", ") });
+  const groups = groupPicker(session, allGroups, person?.groups ?? [], { hint: "A door can be kept to some groups." });
   const [start, expiry] = [person?.starts_at, person?.expires_at].map(timeInput);
   const consent = h("textarea", { rows: 2, maxLength: 2000, value: person?.consent });
-  const labelHint = person ? "Unique. A badge reader types this." : "Unique. If it is left empty, the name is used.";
+  const labelHint = person ? "Unique." : "Unique. If it is left empty, the name is used.";
 
   function checkDates() {
     const ends = new Date(expiry.value);
@@ -20,9 +22,13 @@ export function personFields(person) {
   start.oninput = expiry.oninput = checkDates;
   return {
     consent,
-    identity: [field("Name", name), field("ID or badge number", label, labelHint)],
+    identity: [
+      field("Name", name),
+      field("ID", label, labelHint),
+      field("Badges", badges, "Card numbers, separated by commas. Delete that of a lost card. With none, the ID is their badge."),
+    ],
     extras: [
-      field("Groups", groups, "Separated by commas. A door can be kept to some groups."),
+      groups.element,
       field("Access starts", start, "Empty means at once."),
       field("Access ends", expiry, "In this device's time zone. Empty means never."),
       field("Consent record", consent, "How and when they agreed, in your own words. A no ends their access."),
@@ -32,7 +38,8 @@ export function personFields(person) {
       return {
         subject,
         display_name: name.value.trim() === subject ? null : name.value.trim(),
-        groups: commaList(groups.value),
+        badges: commaList(badges.value),
+        groups: groups.read(),
         starts_at: timeIn(start),
         expires_at: timeIn(expiry),
         consent: consent.value.trim() || null,
@@ -41,11 +48,11 @@ export function personFields(person) {
   };
 }
 
-function timeInput(time) {
+export function timeInput(time) {
   return h("input", { type: "datetime-local", max: "9998-12-31T23:59", value: localTime(time) });
 }
 
-function timeIn({ value }) {
+export function timeIn({ value }) {
   return value ? new Date(value).toISOString() : null;
 }
 

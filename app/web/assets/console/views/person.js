@@ -7,15 +7,19 @@ import { toast } from "../tasks.js";
 import { count, dateText, nameOf, reasonText } from "../words.js";
 import { standing } from "./people.js";
 import { localTime, personFields } from "./person-fields.js";
+import { pinPanel } from "./pin.js";
+import { doorsOf } from "./rights.js";
 
-export async function person({ api, isAdmin, argument, reload }) {
+export async function person(session) {
+  const { api, isAdmin, argument, reload } = session;
   const path = `subjects/${argument}`;
   let person = await api.get(path);
-  const fields = personFields(person);
+  const fields = personFields(session, await api.all("groups"), person);
   const before = fields.read();
   const lead = h("span");
   const actions = row();
-  const faces = card();
+  const [faces, pin] = [card(), card()];
+  const doors = doorsOf(api, person);
 
   /** Draws all but the form, which keeps what has been typed. */
   function draw() {
@@ -24,11 +28,12 @@ export async function person({ api, isAdmin, argument, reload }) {
       person.suspended ? isAdmin && button("Resume", resume) : button("Suspend", suspend),
       person.barred !== "no_consent" && button("Withdraw consent", withdrawConsent),
       isAdmin && button("Erase", () => erase(api, path, person), { class: "danger" }));
+    fill(pin, pinPanel(session, person, refresh));
     fill(faces,
       h("h2", {}, count(person.photos.length, "photo")),
       isAdmin
         ? h("ul", { class: "faces" }, person.photos.map((photo, index) =>
-            storedFace(api, `${path}/images/${photo.id}`, index + 1, person.photos.length > 1 && refresh)))
+            storedFace(api, `${path}/images/${photo.id}`, index + 1, (person.photos.length > 1 || person.has_pin) && refresh)))
         : h("p", { class: "muted" }, "Only an admin sees stored faces."),
       row(
         linkButton("Add photos", `#/enrol/${person.subject_id}`, { symbol: "plus" }),
@@ -37,7 +42,7 @@ export async function person({ api, isAdmin, argument, reload }) {
   }
 
   async function refresh() {
-    person = await api.get(path);
+    [person] = await Promise.all([api.get(path), doors.refresh()]);
     draw();
     view.querySelector("h1").focus({ preventScroll: true }); // the pressed button is gone
   }
@@ -57,7 +62,7 @@ export async function person({ api, isAdmin, argument, reload }) {
   async function withdrawConsent() {
     const consent = `withdrawn ${localTime(Date.now()).slice(0, 10)}`;
     const options = { title: `Has ${nameOf(person)} withdrawn consent?`, submit: "Record it", danger: true };
-    const warning = "No door admits them from now on. Their photos stay until an admin erases them.";
+    const warning = "No door admits them by their face from now on. Their photos stay until an admin erases them.";
     if (!(await formDialog({ ...options, onSubmit: () => api.patch(path, { consent }) }, h("p", {}, warning)))) return;
     fields.consent.value = before.consent = consent;
     await refresh();
@@ -73,11 +78,12 @@ export async function person({ api, isAdmin, argument, reload }) {
   }
 
   draw();
+  await doors.refresh();
   const view = page(
     { title: nameOf(person), lead, back: { href: "#/people", label: "People" }, actions },
     h("div", { class: "columns" },
       card("Details", form({ submit: "Save", onSubmit: save }, fields.identity, fields.extras)),
-      faces));
+      h("div", { class: "stack" }, doors.element, faces, pin)));
   return view;
 }
 
