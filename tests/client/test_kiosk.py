@@ -5,8 +5,20 @@ import json
 import pytest
 from PIL import Image
 
+from app.faces.weights import SFACE, YUNET
 from app.scratch import free_port
 from tests.support.command_line import run_rdlrr
+from tests.support.server import running_server
+
+
+@pytest.fixture(scope="module")
+def server(model_dir, tmp_path_factory):
+    """With no picture check, which would refuse these grey photos."""
+    weights = tmp_path_factory.mktemp("weights")
+    for source in (YUNET, SFACE):
+        (weights / source.name).symlink_to(model_dir / source.name)
+    with running_server(RDLRR_INPUT="photos", RDLRR_MODEL_DIR=weights, RDLRR_KIOSK_RATE="1000") as server:
+        yield server
 
 
 @pytest.fixture
