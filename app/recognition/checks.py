@@ -18,8 +18,9 @@ from solver.arrays import Floats, flat, unit
 _NAMED = 3
 _UNMISTAKABLE = 1.5  # above the threshold
 # Photos that agree well come from one camera, through which strangers look alike too. So they raise the bar.
-_BELOW_USUAL, _LOWEST_BAR, _HIGHEST_BAR = 4.0, 2.3, 3.8
-_PAIR_DEVIATION = 0.07  # of the cosine of two people, once what all faces share is taken out
+_BELOW_USUAL = 4.0
+_BARS, _BARS_WITHOUT_NETWORK = (2.3, 3.8), (-np.inf, 1.3)  # the lowest and the highest
+_PAIR_DEVIATION = 0.1  # of the cosine of two people, once what all faces share is taken out
 _CROP_BAR, _CROP_PEOPLE = 0.3, 5
 
 
@@ -76,11 +77,11 @@ def _margins(templates: Sequence[Arrays]) -> Floats:
     if "embeddings" in templates[0]:
         views = np.array([template["embeddings"] for template in templates], np.float32).swapaxes(0, 1)
         scores = np.choose(covers, [calibration.standardised(views[c] @ views[c].T, c) for c in Cover])
-        lowest = _LOWEST_BAR
+        lowest, highest = _BARS
     else:  # casual photos of one person are then as unlike as two people's
         nobody, shown = flat(prior().nobody), flat(np.stack([probe.shown for probe in probes]))
         own = unit(shown - shown @ nobody.T @ nobody)
-        scores, lowest = own @ own.T / _PAIR_DEVIATION, -np.inf
+        scores, (lowest, highest) = own @ own.T / _PAIR_DEVIATION, _BARS_WITHOUT_NETWORK
     usual = np.median(np.where(np.eye(len(scores)), -np.inf, scores).max(axis=1))
-    bars = np.where(covers == Cover.NONE, np.clip(usual - _BELOW_USUAL, lowest, _HIGHEST_BAR), lowest)
+    bars = np.where(covers == Cover.NONE, np.clip(usual - _BELOW_USUAL, lowest, highest), lowest)
     return np.asarray(scores - bars, np.float32).clip(max=_BELOW_USUAL)
