@@ -27,8 +27,15 @@ class Embedder:
 
     def embed(self, chip: Pixels) -> NDArray[np.float32]:
         """A unit vector."""
-        embedding: NDArray[np.float32] = self._session.run(None, {"face": network_input(chip)[None]})[0][0]
+        embedding = self._run(chip)
         return embedding / np.linalg.norm(embedding)
+
+    def strength(self, chip: Pixels) -> float:
+        """The length of the raw embedding: about 12 for a clear face, 10 for a covered one, 6 for an animal."""
+        return float(np.linalg.norm(self._run(chip)))
+
+    def _run(self, chip: Pixels) -> NDArray[np.float32]:
+        return np.asarray(self._session.run(None, {"face": network_input(chip)[None]})[0][0])
 
 
 def network_input(chip: Pixels) -> Pixels:

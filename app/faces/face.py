@@ -22,6 +22,7 @@ class Face:
     frame: tuple[int, int]  # the upright source's width and height
     surroundings: tuple[Pixels, ...] = ()  # for telling a person from a picture; never stored
     faces_seen: int = 1  # in the source, this one included
+    confidence: float = 1.0  # the detector's
 
     @classmethod
     def whole(cls, chip: Pixels, frame: tuple[int, int]) -> Self:

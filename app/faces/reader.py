@@ -77,7 +77,9 @@ def _nearest(search: Search) -> Detection:
 def _aligned(photo: Photo, found: Detection, faces_seen: int) -> Face:
     chip = photo.view(chip_transform(found.landmarks), (CHIP, CHIP))
     around = surroundings(photo.pixels, found.box, photo.size)
-    return Face(chip, found.box, found.landmarks.astype(np.float32), photo.size, around, faces_seen)
+    return Face(
+        chip, found.box, found.landmarks.astype(np.float32), photo.size, around, faces_seen, found.confidence
+    )
 
 
 def _crop(photo: Photo) -> Face:

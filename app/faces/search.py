@@ -27,6 +27,7 @@ TURNED_DOUBT = 1.35  # most photos are upright, so a face in a turned glance is 
 CLOSE_UP_GAIN = 0.1  # a close-up seldom changes a confidence by more than this
 
 IN_FRONT = 1.5  # a face with this many times another's area is clearly the nearer
+FAR = 0.3  # a face lower than this share of the photo leaves room for another in front of it
 SHADOW = 30  # the grey level below which a face may be missed until the photo is brightened
 
 CLOSE_UP = 128
@@ -46,7 +47,7 @@ class Glance:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Candidate:
     face: Detection
     glance: Glance
     merit: float
@@ -58,7 +59,7 @@ class Search:
     def __init__(self, photo: Photo, detector: Detector) -> None:
         self._photo = photo
         self._detector = detector
-        self._best: Sighting | None = None
+        self._best: Candidate | None = None
         self._unread: list[Detection] = []
         self._seen: dict[Glance, list[Detection]] = {}
         self._max_scale = LAST_SIDE / max(photo.size)
@@ -107,20 +108,29 @@ class Search:
             yield Glance(scale)
             if scale == first or scale < finest or self._best:
                 yield from (Glance(scale, turns) for turns in (1, 3, 2) if self._merit < CERTAIN)
-            if self._merit < LIKELY or (scale == first and self._could_hide_a_nearer_face()):
+            if self._merit < LIKELY:
                 yield Glance(scale, brighten=True)
+            elif scale == first:
+                yield from self._second_looks(scale)
             if self._merit < LIKELY and scale == first:
                 yield Glance(scale / 2)  # a face that overflows the frame
             if self._merit >= LIKELY or scale >= finest:
                 return
             scale *= 2
 
-    def _could_hide_a_nearer_face(self) -> bool:
-        """Somebody at the door may be only a dark shape against the daylight behind them."""
-        pixels = self._photo.pixels
+    def _second_looks(self, scale: float) -> Iterator[Glance]:
+        """A covered face at the door may have been missed, above all as a dark shape against the daylight."""
+        if self._best is None:
+            return
+        face, pixels = self._best.face, self._photo.pixels
         step = max(max(pixels.shape) // 40, 1)
         shadows = np.mean(pixels[::step, ::step, 1] < SHADOW) * math.prod(self._photo.size)
-        return self._best is not None and shadows > self._best.face.area
+        if is_dark := shadows > face.area:
+            yield Glance(scale, brighten=True)
+        if face.box[3] < FAR * min(self._photo.size):
+            yield Glance(2 * scale)
+            if is_dark:
+                yield Glance(2 * scale, brighten=True)
 
     def _consider(self, glance: Glance) -> None:
         promising = [face for face in self._look(glance) if self._would_count(face, glance, CLOSE_UP_GAIN)]
@@ -128,7 +138,7 @@ class Search:
             face = self.read(rough, glance)
             if face.confidence >= CREDIBLE:
                 if self._would_count(face, glance):
-                    self._best = Sighting(face, glance, _merit(face, glance))
+                    self._best = Candidate(face, glance, _merit(face, glance))
                     return
             elif rough.confidence >= SUSPECTED and not glance.quarter_turns:
                 self._unread.append(rough)

@@ -6,10 +6,12 @@ from uuid import uuid4
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from app.faces import CHIP
+from app.faces import CHIP, load_embedder
 from app.faces.geometry import scaling, shift, warp
 from app.recognition import Probe, Recogniser, Shard, Tuning
+from app.recognition.human import is_human
 from bench import direct
 from bench.direct import Seen
 
@@ -169,3 +171,12 @@ def test_an_enrolled_mask_leaves_no_folds_in_the_recovered_face(faces, photos, v
         return np.abs(np.diff(picture[52:90, 10:70].mean(axis=1), 2)).mean()
 
     assert folds(pictures.recovered) < folds(pictures.aligned) / 5
+
+
+def test_a_doubtful_detection_must_look_like_a_person(weights, shared, visitor):
+    with Image.open(shared / "data/baboon.png") as image:
+        baboon = np.asarray(image.convert("RGB").resize((CHIP, CHIP)))
+    doubtful = replace(visitor.face, confidence=0.82)
+    for embedder in (load_embedder(weights), None):
+        assert is_human(painted(doubtful, np.s_[100:], 20), embedder)
+        assert not is_human(replace(doubtful, chip=baboon), embedder)
