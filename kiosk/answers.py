@@ -22,6 +22,7 @@ class Enrolment(TypedDict):
     model_version: int
     images: list[EnrolledImage]
     too_close: list[str]
+    too_close_names: list[str]
 
 
 class Candidate(TypedDict):

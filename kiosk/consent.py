@@ -61,7 +61,9 @@ def bars(record: str | None) -> bool:
 def plain(text: str) -> str:
     """' Não ' -> 'nao'"""
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join("".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).split())
+    if not letters.isascii():
+        letters = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
+    return " ".join(letters.split())
 
 
 def _is_past_day(text: str) -> bool:

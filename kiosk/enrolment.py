@@ -97,7 +97,7 @@ def _enroll(client: Client, person: Person, force: bool) -> Receipt:
             else:
                 subject_id = answer["subject_id"]
                 receipt.record(answer["images"])
-                receipt.too_close.update(answer["too_close"])
+                receipt.too_close.update(answer["too_close_names"])
     except Refused as refusal:
         if not refusal.blames_the_upload and refusal.code != "subject_not_found":
             raise

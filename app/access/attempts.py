@@ -47,7 +47,7 @@ class Attempts:
                 raise Problem(429, "cooldown", detail, retry_after=seconds)
             require_passable(door.challenge, self._lookout.input)
             if door.badge and not badge:
-                raise Problem(422, "badge_required", "This door asks for a badge number. Send it as `badge`.")
+                raise Problem(422, "badge_required", "This door asks for a badge number.")
             claim = claim_of(connection, door, badge) if badge else None
             evidence = Evidence(wants_challenge=door.challenge, claim=claim)
             attempt = attempts.create(

@@ -10,6 +10,7 @@ from app.access import badges, groups
 from app.access.rules import bar_on, group_keys
 from app.problems import Problem
 from app.store import groups as stored_groups
+from app.store import subjects
 from app.store.audit import Actor
 from app.store.tables import Record, now
 from kiosk import consent
@@ -91,7 +92,7 @@ class Authority:
         """Photos that could pass for somebody who is shut out would let them in under another name."""
         for other in others:
             if not self.is_admin and bar_on(other, now()):
-                detail = f"A photo looks like {other.subject}, who has no access. Ask an admin to enrol it."
+                detail = f"A photo looks like {subjects.identity(other)}, who has no access. Ask an admin to enrol it."
                 raise Problem(409, "already_enrolled", detail, subject=other.subject, subject_id=other.id)
 
     def _check(self, person: Record, changes: Mapping[str, Any], limits: set[str]) -> None:

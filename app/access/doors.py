@@ -27,7 +27,7 @@ PAIRING_LENGTH = 12
 def require_passable(challenge: bool, input: Input) -> None:
     """Crops have no pose, so nobody could ever meet the challenge."""
     if challenge and input == "crops":
-        advice = "Switch the door's challenge off: `challenge: false`, or --no-challenge."
+        advice = "Switch the door's head-turn challenge off."
         detail = f"This server takes crops, which show no head turn. {advice}"
         raise Problem(422, "challenge_needs_photos", detail)
 

@@ -62,7 +62,7 @@ def issue(
 ) -> tuple[Record, str]:
     """A key and its secret, which is not kept. A kiosk key with no door gets one of its own, with no lock."""
     if door_id and role != "kiosk":
-        raise Problem(422, "invalid_request", "Only a kiosk key belongs to a door. Leave out door_id.")
+        raise Problem(422, "invalid_request", "Only a kiosk key belongs to a door. Leave the door out.")
     if door_id:
         doors.get(connection, door_id, lock=True)
     elif role == "kiosk":
@@ -76,7 +76,7 @@ def issue(
 def revoke(connection: Connection, actor: Actor, key_id: UUID, reason: str | None = None) -> None:
     key = keys.hold(connection, key_id)
     if key is None:
-        raise Problem(404, "key_not_found", "There is no such key. GET /keys lists them.")
+        raise Problem(404, "key_not_found", "There is no such key.")
     if key.revoked_at is None:
         audit.record(
             connection,

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
 from app.api.limits import overloaded
+from app.api.mistakes import as_sentence, for_programs
 from app.problems import Problem
 from app.store.database import disk_full
 
@@ -70,12 +71,6 @@ def respond(problem: Problem, headers: Mapping[str, str] | None) -> Response:
 
 
 def _invalid(error: RequestValidationError) -> Problem:
-    mistakes = [
-        {
-            "field": ".".join(map(str, mistake["loc"][1:] or mistake["loc"]))[:100],
-            "message": mistake["msg"].removeprefix("Value error, ")[:200],
-        }
-        for mistake in error.errors()[:MAX_MISTAKES]
-    ]
-    detail = "; ".join(f"{mistake['field']}: {mistake['message']}" for mistake in mistakes)
-    return Problem(422, "invalid_request", detail, errors=mistakes)
+    mistakes = error.errors()[:MAX_MISTAKES]
+    detail = " ".join(map(as_sentence, mistakes))
+    return Problem(422, "invalid_request", detail, errors=list(map(for_programs, mistakes)))

@@ -54,7 +54,7 @@ class Enrolment:
     person: Record
     revision: int
     images: list[Outcome]
-    too_close: list[str]
+    too_close: list[Record]
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def enrol(
                     reason="forced" if force else None,
                     changes=None if held else changes.of_person(None, details),
                 )
-    return Enrolment(person, revision, outcomes, [other.subject for other in lookalikes])
+    return Enrolment(person, revision, outcomes, lookalikes)
 
 
 def _record_refusal(gallery: Gallery, actor: Actor, approver: Approver, who: Enrollee, record: str) -> None:
@@ -193,11 +193,11 @@ def _vet(
     if force:
         return portraits, too_close
     if twin in others:
-        name = others[twin].subject
+        name = subjects.identity(others[twin])
         detail = (
             f"This face is already enrolled as {name}. Add the photos to them, or have an admin force it."
         )
-        raise Problem(409, "already_enrolled", detail, subject=name, subject_id=twin)
+        raise Problem(409, "already_enrolled", detail, subject=others[twin].subject, subject_id=twin)
     for index in vetting.not_the_person:
         detail = "This face does not match the person's other photos. If it is them, an admin can force it."
         portraits[index].refuse("not_the_person", detail)
@@ -226,5 +226,5 @@ def _nothing_usable(outcomes: list[Outcome]) -> Problem:
     """With the photos' own code when they all failed alike."""
     alike = len({outcome.error for outcome in outcomes}) == 1
     code = outcomes[0].error if alike and outcomes[0].error else "no_usable_photo"
-    advice = outcomes[0].detail if alike else "`images` says why for each."
+    advice = outcomes[0].detail if alike else "Each was refused for a reason of its own."
     return Problem(422, code, f"No photo can be enrolled. {advice}", images=outcomes)

@@ -26,7 +26,7 @@ def get(connection: Connection, attempt_id: UUID, key_id: UUID, *, lock: bool = 
     query = _OWN.with_for_update() if lock else _OWN
     if attempt := connection.execute(query, {"id": attempt_id, "key_id": key_id}).first():
         return attempt
-    raise Problem(404, "attempt_not_found", "This key has no such attempt. Open one with POST /attempts.")
+    raise Problem(404, "attempt_not_found", "This key has no such attempt. Start a new one.")
 
 
 def advance(connection: Connection, attempt: Record, **values: Any) -> None:

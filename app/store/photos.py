@@ -22,7 +22,7 @@ _TEMPLATES = select(photos.c.id, photos.c.template).where(photos.c.id.in_(bindpa
 
 
 def missing() -> Problem:
-    return Problem(404, "image_not_found", "This person has no such photo. GET /subjects/{id} lists them.")
+    return Problem(404, "image_not_found", "This person has no such photo. It may have been deleted.")
 
 
 def of(connection: Connection, subject_id: UUID) -> list[Record]:

@@ -52,12 +52,17 @@ def name_of(person: Record) -> str:
     return str(person.display_name or person.subject)
 
 
+def identity(person: Record) -> str:
+    """Their name, and the label that tells them from a namesake."""
+    return f"{person.display_name} ({person.subject})" if person.display_name else str(person.subject)
+
+
 def missing() -> Problem:
     return Problem(404, "subject_not_found", "There is no such person. They may have been erased.")
 
 
 def label_taken(holder: Record) -> Problem:
-    detail = "Somebody else has that label. Choose another."
+    detail = f"{holder.display_name or 'Somebody else'} already has that ID. Choose another."
     return Problem(409, "subject_exists", detail, subject=holder.subject, subject_id=holder.id)
 
 

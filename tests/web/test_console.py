@@ -66,7 +66,7 @@ def test_a_known_label_or_face_is_not_enrolled_unasked(console, admin, ada, phot
     confirm(console, "Cancel")
     console.get_by_label("Name").fill("Her twin")
     press(console, "Enrol")
-    says(console, "already enrolled as 1815")
+    says(console, "already enrolled as Ada Byron (1815)")
     assert admin.get("/model").json()["subjects"] == 1
     press(console, "Enrol anyway")
     confirm(console, "Force it")

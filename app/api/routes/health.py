@@ -32,7 +32,7 @@ async def ready(call: Call) -> dict[str, str]:
     await site.look_up(lambda: site.database.first(TAKES_WRITES))
     await site.lanes["records"].run(gallery.live.latest)
     if gallery.input == "photos" and gallery.reader.detector_name is None:
-        raise Problem(503, "no_detector", "The server has no face detector. GET /model says what to do.")
+        raise Problem(503, "no_detector", "The server has no face detector. `rdlrr model` says what to do.")
     return {"status": "ready"}
 
 

@@ -37,6 +37,7 @@ class Enrolled(BaseModel):
     model_version: int
     images: list[Outcome]
     too_close: list[str] = Field(description="People who are now hard to tell from this one")
+    too_close_names: list[str] = Field(description="The same people, as a message would name them")
 
 
 class Subject(View):
@@ -139,7 +140,8 @@ async def enroll(
         subject_id=done.person.id,
         model_version=await trained(call.site, done.person.shard_id) if wait else done.revision,
         images=done.images,
-        too_close=done.too_close,
+        too_close=[other.subject for other in done.too_close],
+        too_close_names=[subjects.identity(other) for other in done.too_close],
     )
 
 
