@@ -67,7 +67,7 @@ class Rdlrr(click.Group):
             raise  # click ends quietly when `head` has seen enough
         except self._refusals as error:
             note(f"Error: {error}")
-            ctx.exit(EXIT_CODES.get(type(error), 1))
+            ctx.exit(next((code for kind, code in EXIT_CODES.items() if isinstance(error, kind)), 1))
 
 
 main = Rdlrr({"kiosk.commands": CLIENT_COMMANDS})

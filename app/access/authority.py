@@ -92,7 +92,8 @@ class Authority:
         """Photos that could pass for somebody who is shut out would let them in under another name."""
         for other in others:
             if not self.is_admin and bar_on(other, now()):
-                detail = f"A photo looks like {subjects.identity(other)}, who has no access. Ask an admin to enrol it."
+                name = subjects.identity(other)
+                detail = f"A photo looks like {name}, who has no access. Ask an admin to enrol it."
                 raise Problem(409, "already_enrolled", detail, subject=other.subject, subject_id=other.id)
 
     def _check(self, person: Record, changes: Mapping[str, Any], limits: set[str]) -> None:

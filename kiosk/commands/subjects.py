@@ -1,31 +1,29 @@
 """`rdlrr subjects`"""
 
+from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 from typing import Literal, Unpack
 
 import click
 
-from kiosk.answers import Subject, SubjectChanges
+from kiosk.answers import SharedChanges, Subject, SubjectChanges
 from kiosk.client import Client
 from kiosk.commands.common import (
-    NEW_FILE,
     Decorated,
     ServerGroup,
     ask_secret,
     at_option,
-    confirm,
     connect,
+    find_named,
     find_subject,
     json_option,
-    yes_option,
 )
 from kiosk.commands.groups import check_new_groups
+from kiosk.commands.selection import Selection, selection_options
 from kiosk.dates import parse_expiry, parse_start
 from kiosk.errors import BadInput
-from kiosk.files import private_file
 from kiosk.names import folded, several
-from kiosk.terminal import count, local_time, note, say, say_fields, say_json, say_table
+from kiosk.terminal import count, local_time, say, say_fields, say_json, say_table
 
 
 @click.group("subjects", cls=ServerGroup)
@@ -179,17 +177,31 @@ def why(subject: str, at: str | None, as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("subject")
-def suspend(subject: str) -> None:
-    """Shut a person out, and keep their photos."""
-    _change(subject, suspended=True)
+@selection_options
+def suspend(subjects: Sequence[str], group: str | None, yes: bool) -> None:
+    """Shut people out, and keep their photos."""
+    _change_all("Suspend", "Suspended", subjects, group, yes, suspended=True)
 
 
 @command.command()
-@click.argument("subject")
-def resume(subject: str) -> None:
-    """End a suspension. It needs an admin key."""
-    _change(subject, suspended=False)
+@selection_options
+def resume(subjects: Sequence[str], group: str | None, yes: bool) -> None:
+    """End suspensions. It needs an admin key."""
+    _change_all("Resume", "Resumed", subjects, group, yes, suspended=False)
+
+
+@command.command()
+@selection_options
+@click.option("--add", default="", metavar="A,B", help="Groups to put them in.")
+@click.option("--remove", default="", metavar="A,B", help="Groups to take them out of.")
+def regroup(subjects: Sequence[str], group: str | None, yes: bool, add: str, remove: str) -> None:
+    """Put people in groups or take them out. Their other groups stay."""
+    if not (add or remove):
+        raise click.UsageError("Give --add or --remove.")
+    client, joining = connect(), several(add, ",")
+    leaving = [find_named(client.groups(), name, "group")["name"] for name in several(remove, ",")]
+    check_new_groups(client, joining)
+    _change_all("Regroup", "Regrouped", subjects, group, yes, add_groups=joining, remove_groups=leaving)
 
 
 @command.command("withdraw-consent")
@@ -200,33 +212,23 @@ def withdraw_consent(subject: str) -> None:
 
 
 @command.command()
-@click.argument("subject")
+@selection_options
 @click.option("--photo", metavar="ID", help="Erase only this photo.")
-@yes_option
-def erase(subject: str, photo: str | None, yes: bool) -> None:
-    """Erase a person for good: their photos, their name and what the model learnt from them."""
+def erase(subjects: Sequence[str], group: str | None, yes: bool, photo: str | None) -> None:
+    """Erase people for good: their photos, their names and what the model learnt from them."""
     client = connect()
-    person = find_subject(client, subject)
-    label = person["subject"]
-    what = f"one photo of {label}" if photo is not None else f"{label} and {count(person['images'], 'photo')}"
-    confirm(f"Erase {what}?", yes)
+    chosen = Selection.of(client, subjects, group)
+    if photo is not None and len(chosen.people) > 1:
+        raise click.UsageError("With --photo, name one person.")
+    photos = count(sum(person["images"] for person in chosen.people), "photo")
+    what = f"one photo of {chosen}" if photo is not None else f"{chosen} and {photos}"
+    chosen.confirm(f"Erase {what}?", yes)
     if photo is not None:
-        client.erase_photo(person["subject_id"], photo)
+        client.erase_photo(chosen.people[0]["subject_id"], photo)
     else:
-        client.erase_subject(person["subject_id"])
+        for batch in chosen.batches():
+            client.erase_subjects(batch)
     say(f"Erased {what}.")
-
-
-@command.command()
-@click.argument("subject")
-@click.argument("file", type=NEW_FILE)
-def export(subject: str, file: Path) -> None:
-    """Write all that is held about a person to FILE, as a zip that they can read."""
-    client = connect()
-    person = find_subject(client, subject)
-    with private_file(file) as output:
-        client.export_subject(person["subject_id"], output)
-    note(f"Saved {file}. It holds their faces, and is not encrypted.")
 
 
 def _details(
@@ -258,6 +260,25 @@ def _details(
 def _change(label: str, **changes: Unpack[SubjectChanges]) -> None:
     client = connect()
     _describe(client.update_subject(find_subject(client, label)["subject_id"], **changes))
+
+
+def _change_all(
+    verb: str,
+    done: str,
+    subjects: Sequence[str],
+    group: str | None,
+    yes: bool,
+    **changes: Unpack[SharedChanges],
+) -> None:
+    client = connect()
+    chosen = Selection.of(client, subjects, group)
+    chosen.confirm(f"{verb} {chosen}?", yes or group is None)
+    for batch in chosen.batches():
+        client.update_subjects(batch, **changes)
+    if len(chosen.people) == 1:
+        _describe(client.subject(chosen.people[0]["subject_id"]))
+    else:
+        say(f"{done} {chosen}.")
 
 
 def _describe(person: Subject) -> None:

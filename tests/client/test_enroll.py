@@ -6,6 +6,7 @@ import pytest
 
 from kiosk.enrolment import BATCH_PHOTOS
 from kiosk.terminal import local_time
+from tests.support.command_line import run_rdlrr
 from tests.support.workbooks import workbook
 
 
@@ -154,6 +155,13 @@ def test_the_weekly_workbook(rdlrr, admin, faces, tmp_path):
     assert "1 new" in load(ada, bo, more=["--bring-back", "0042"])
 
 
+def test_a_fault_in_a_list_names_the_option_that_mends_it(server, tmp_path):
+    (tmp_path / "staff.csv").write_text("id,Austritt\nx,2020-01-01")
+    done = run_rdlrr("enroll", "--csv", tmp_path / "staff.csv", RDLRR_URL=server.url, RDLRR_KEY=server.key)
+    assert done.returncode == 2
+    assert "--column 'Austritt=expiry', or leave it out with --ignore 'Austritt'" in done.stderr
+
+
 @pytest.mark.parametrize("name", ["../private.pgm", "..\\private.pgm", "{outside}", "link.pgm"])
 def test_photos_outside_the_folder_are_never_read(rdlrr, faces, tmp_path, name):
     outside = shutil.copy(faces["ada"][0], tmp_path / "private.pgm")
@@ -161,3 +169,23 @@ def test_photos_outside_the_folder_are_never_read(rdlrr, faces, tmp_path, name):
     (folder / "link.pgm").symlink_to(outside)
     (folder / "staff.csv").write_text(f"id,photo\nx,{name.format(outside=outside)}")
     assert "There is no photo called" in rdlrr("enroll", "--csv", folder / "staff.csv", exit_code=1)
+
+
+def test_many_people_are_changed_by_one_command(rdlrr, admin, people):
+    def each(field):
+        return [person[field] for person in admin.subjects()]
+
+    rdlrr("enroll", people)
+    assert "Regrouped 2 people." in rdlrr("subjects", "regroup", "ada", "bo", "--add", "Early,Lab")
+    rdlrr("subjects", "regroup", "--group", "early", "--add", "Late", "--remove", "Early", "--yes")
+    rdlrr("subjects", "regroup", "ada", "--remove", "Labb", exit_code=2)
+    assert each("groups") == [["Lab", "Late"]] * 2
+    rdlrr("subjects", "suspend", "ada", "nobody", exit_code=2)
+    rdlrr("subjects", "suspend", "--group", "Lab", input="n\n", exit_code=1)
+    rdlrr("subjects", "erase", "--group", "", "--yes", exit_code=2)
+    assert each("suspended") == [False, False]
+    rdlrr("subjects", "suspend", "--group", "Lab", input="y\n")
+    rdlrr("subjects", "resume", "bo")
+    assert each("suspended") == [True, False]
+    assert "Erased 2 people and 6 photos." in rdlrr("subjects", "erase", "ada", "bo", "--yes")
+    assert each("subject") == []

@@ -18,6 +18,7 @@ import { people } from "./views/people.js";
 import { person } from "./views/person.js";
 import { receivers } from "./views/receivers.js";
 import { retention } from "./views/retention.js";
+import { staffList } from "./views/staff-list.js";
 import { trial } from "./views/trial.js";
 
 const DESK = ["admin", "enroller"];
@@ -28,6 +29,7 @@ const ROUTES = [
   { path: "person", view: person, under: "people", roles: DESK },
   { path: "enrol", view: enrol, under: "people", roles: DESK },
   { path: "groups", view: groups, under: "people", roles: DESK },
+  { path: "import", view: staffList, under: "people", roles: DESK },
   { path: "try", view: trial, label: "Try", symbol: "face", roles: DESK },
   { path: "events", view: events, label: "Events", symbol: "events", roles: READERS },
   { path: "attendance", view: attendance, under: "events", roles: READERS },

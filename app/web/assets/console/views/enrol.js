@@ -60,7 +60,7 @@ export async function enrol(session) {
   }
 
   async function offerHolder(holder) {
-    const options = { title: `${holder.subject} is already enrolled`, submit: "Add to them", onSubmit: () => true };
+    const options = { title: `${nameOf(holder)} already has this ID`, submit: "Add to them", onSubmit: () => true };
     const text = `These photos would go to ${nameOf(holder)}, whose details stay as they are. ` +
       "If this is somebody else, give them an ID of their own.";
     if (await formDialog(options, h("p", {}, text))) await send(false, holder);
@@ -78,7 +78,7 @@ export async function enrol(session) {
         button("Enrol another", () => (known ? (location.hash = "#/enrol") : reload())),
         hasOtherFace(done) && forceButton())),
       done.barred && notice("warn", "No door admits them now", h("p", {}, `${reasonText(done.barred)}.`)),
-      done.too_close.length > 0 && notice("warn", "Now hard to tell apart from", h("p", {}, done.too_close.join(", "))));
+      done.too_close.length > 0 && notice("warn", "Now hard to tell apart from", h("p", {}, done.too_close_names.join(", "))));
   }
 
   function forceButton() {

@@ -27,6 +27,7 @@ const LABELS = {
   enroll: ["Enrolled"],
   add_subject: ["Person added"],
   update_subject: ["Person changed"],
+  import_list: ["List imported"],
   erase_subject: ["Person erased"],
   erase_image: ["Photo erased"],
   create_door: ["Door added"],

@@ -6,6 +6,7 @@ import { button, caption, empty, linkButton, page, row, tag } from "../parts.js"
 import { complain, latestOnly } from "../tasks.js";
 import { count, dateText, nameOf } from "../words.js";
 import { addWithoutPhoto } from "./pin.js";
+import { Selection } from "./selection.js";
 
 const PAGE = 50;
 const TYPING_MS = 150;
@@ -39,15 +40,16 @@ export async function people(session) {
   const more = button("Show more", () => load(next), { class: "more" });
   const only = () => ({ q: search.value.trim(), group: groupNames[group.value], ...STANDINGS[state.value] });
   const ask = latestOnly((after) => api.get("subjects", { ...only(), order: order.value, limit: PAGE, after }));
+  const selection = new Selection({ api, isAdmin, everybody: () => api.all("subjects", only()), onChange: session.reload });
   let next, typing;
 
   async function load(after) {
     const found = await ask(after);
     if (!found) return;
-    const lines = found.items.map(line);
+    const lines = found.items.map((person) => line(person, selection.box(person)));
     if (after) list.append(...lines);
     else fill(list, lines);
-    if (after) lines[0]?.firstChild.focus({ preventScroll: true });
+    if (after) lines[0]?.lastChild.focus({ preventScroll: true });
     next = found.next;
     more.hidden = !next;
     fill(nobody, !list.children.length && (search.value.trim() || group.selectedIndex || state.selectedIndex
@@ -73,10 +75,12 @@ export async function people(session) {
       actions: [
         linkButton("Groups", "#/groups"),
         isAdmin && button("Add with no photo", addByPin),
+        linkButton("Import a list", "#/import"),
         linkButton("Enrol a person", "#/enrol", { symbol: "plus", primary: true }),
       ],
     },
-    h("section", { class: "card flush" }, h("header", { class: "finder" }, search, group, state, order), list, nobody, more));
+    h("section", { class: "card flush" }, h("header", { class: "finder" }, search, group, state, order), list, nobody, more),
+    selection.element);
 }
 
 /** Why this person matches nowhere, as a tag; or nothing. */
@@ -84,7 +88,7 @@ export function standing({ barred }) {
   return barred && tag(...BARS[barred]);
 }
 
-function line(person) {
+function line(person, box) {
   const details = [
     person.display_name && person.subject,
     count(person.images, "photo"),
@@ -92,7 +96,7 @@ function line(person) {
     person.groups.join(", "),
     person.expires_at && `until ${dateText(person.expires_at)}`,
   ];
-  return h("li", {}, h("a", { href: `#/person/${person.subject_id}` },
+  return h("li", { class: "selectable" }, h("label", {}, box), h("a", { href: `#/person/${person.subject_id}` },
     avatar(person),
     caption(nameOf(person), details.filter(Boolean).join(" · ")),
     row(standing(person))));
