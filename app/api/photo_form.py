@@ -78,7 +78,7 @@ class PhotoForm:
         schema = {"type": "object", "properties": properties, "required": form_schema["required"]}
         content["application/json"] = {"schema": schema | {"additionalProperties": False}}
         if self._may_be_bare:
-            content["image/*"] = {"schema": form_schema["properties"][self._field]}
+            content["application/octet-stream"] = {"schema": form_schema["properties"][self._field]}
 
     async def _multipart(self, request: Request, lane: Lane, files: AsyncExitStack) -> Items:
         parser = _Parser(

@@ -168,5 +168,5 @@ def test_base64_is_decoded_on_the_routes_own_threads(admin, photo, monkeypatch):
 def test_the_api_docs_offer_each_way(admin):
     paths = admin.get("/openapi.json").json()["paths"]
     identify, enroll = (paths[path]["post"]["requestBody"]["content"] for path in ("/identify", "/enroll"))
-    assert identify.keys() - enroll.keys() == {"image/*"}
+    assert identify.keys() - enroll.keys() == {"application/octet-stream"}
     assert enroll["application/json"]["schema"]["properties"]["images"]["items"]["type"] == "string"
