@@ -30,11 +30,16 @@ export class CoverCanvas {
     this.element.onpointerdown = (event) => event.button === 0 && this.#stroke(event);
   }
 
-  /** From the server's `face` for the unpainted photo. A crop has no landmarks, and its eyes are taken as usual. */
+  /** Aim covers at a `face` of the server's answer. A crop has no landmarks, and its eyes are taken as usual. */
   locate({ landmarks, box: [left, top, width, height] }) {
-    const scale = this.element.width / this.#photo.width;
     const eyes = landmarks.length ? landmarks.slice(0, 2) : [0.25, 0.75].map((x) => [left + x * width, top + 0.28 * height]);
-    this.#eyes = eyes.map((point) => point.map((value) => value * scale));
+    this.#eyes = eyes.map((point) => point.map((value) => value * this.#scale));
+  }
+
+  isAimedAt({ box }) {
+    const [left, top, width, height] = box.map((value) => value * this.#scale);
+    const { x, y } = this.#axis;
+    return Boolean(this.#eyes) && left < x && x < left + width && top < y && y < top + height;
   }
 
   put(name) {
@@ -50,6 +55,11 @@ export class CoverCanvas {
   clear() {
     this.#drawPhoto();
     this.#changed(false);
+  }
+
+  /** From the server's pixels to these. It is sent the canvas once that is painted, and until then the file. */
+  get #scale() {
+    return this.isPainted ? 1 : this.element.width / this.#photo.width;
   }
 
   get #axis() {

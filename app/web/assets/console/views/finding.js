@@ -1,47 +1,77 @@
-// An answer of /identify: the verdict, the face taken apart, and the candidates against the threshold.
+// An answer of /identify: the verdict, the faces, one of them taken apart, and the candidates against the threshold.
 
 import { icon } from "../../shared/icons.js";
 import { h } from "../dom.js";
-import { card } from "../parts.js";
+import { caption, card } from "../parts.js";
 import { nameOf, reasonText } from "../words.js";
 
 const CANDIDATES = 5;
 const HEADROOM = 1.08;
 const NOTABLE_OCCLUSION = 0.05;
 
-export function finding(answer) {
+export function verdict(answer) {
+  const isMatch = answer.decision === "match";
+  const covered = answer.occlusion >= NOTABLE_OCCLUSION && `about ${Math.round(answer.occlusion * 100)}% of the face is covered`;
+  const remarks = [isMatch ? "Recognised" : reasonText(answer.reason) ?? "Nobody who may be admitted", covered];
+  return banner(isMatch ? "good" : "bad", isMatch ? "check" : "cross", whoIs(answer), remarks.filter(Boolean).join(" · "));
+}
+
+export function waiting() {
+  return banner("", "face", "Looking…", "The photo is being taken apart");
+}
+
+export function refusal(problem) {
+  return banner("bad", "warning", "No answer for this photo", problem.message);
+}
+
+/** Every face of the photo, to choose from. */
+export function crowd({ faces, faces_seen: seen }, chosen, choose) {
+  return card(seen > faces.length ? `The largest ${faces.length} of ${seen} faces` : `${faces.length} faces`,
+    h("div", { class: "crowd" }, faces.map((each) =>
+      h("button", { type: "button", class: each.subject ? "good" : "bad", "aria-pressed": each === chosen, onclick: () => choose(each) },
+        image(each.aligned_image, ""),
+        h("bdi", {}, whoIs(each))))));
+}
+
+export function details(answer) {
   const candidates = answer.candidates ?? (answer.subject ? [answer] : []);
   return [
-    card(null, verdict(answer), decomposition(answer)),
+    card(null, decomposition(answer), cover(answer)),
     candidates.length > 0 && card("Candidates", ranking(candidates.slice(0, CANDIDATES), answer)),
   ];
 }
 
-function verdict(answer) {
-  const isMatch = answer.decision === "match";
-  const covered = answer.occlusion >= NOTABLE_OCCLUSION && `about ${Math.round(answer.occlusion * 100)}% of the face is covered`;
-  const details = [isMatch ? "Recognised" : reasonText(answer.reason) ?? "Nobody who may be admitted", covered];
-  return h("div", { class: `verdict ${isMatch ? "good" : "bad"}` },
-    h("span", { class: "mark" }, icon(isMatch ? "check" : "cross")),
-    h("div", {},
-      h("h2", {}, h("bdi", {}, isMatch ? nameOf(answer) : "No match")),
-      h("p", { class: "muted" }, details.filter(Boolean).join(" · "))));
+function whoIs(answer) {
+  return answer.decision === "match" ? nameOf(answer) : "No match";
+}
+
+function banner(tone, symbol, title, text) {
+  return h("div", { class: `card verdict ${tone}` },
+    h("span", { class: "mark" }, icon(symbol)),
+    h("div", {}, h("h2", {}, h("bdi", {}, title)), h("p", { class: "muted" }, text)));
+}
+
+function image(png, alt) {
+  return h("img", { src: `data:image/png;base64,${png}`, alt });
 }
 
 function decomposition(answer) {
-  const whose = answer.decision === "match" ? "Rebuilt from their photos" : "Only the nearest person, who did not match";
+  const whose = answer.decision === "match" ? "Rebuilt from their photos" : "The nearest person, not a match";
   return h("div", { class: "equation" },
     term("X", "The face as it was seen", answer.aligned_image),
     h("span", { "aria-hidden": "true" }, "="),
     term("DZ", whose, answer.recovered_image),
     h("span", { "aria-hidden": "true" }, "+"),
-    term("E", "What is left over", answer.error_image),
-    term("Cover", "White is hidden", answer.cover_image));
+    term("E", "What is left over", answer.error_image));
+}
+
+function cover({ cover_image: png }) {
+  return png && h("div", { class: "hiding" }, image(png, "The cover"), caption("The cover", "White marks what hides the face"));
 }
 
 function term(symbol, meaning, png) {
   return h("figure", {},
-    png ? h("img", { src: `data:image/png;base64,${png}`, alt: symbol }) : h("small", { class: "absent muted" }, "Needs a match"),
+    png ? image(png, symbol) : h("small", { class: "absent muted" }, "Needs a match"),
     h("figcaption", {}, h("var", {}, symbol), png && h("small", { class: "muted" }, meaning)));
 }
 
