@@ -32,11 +32,11 @@ class Call(Request):
 
     caller: Caller
     turn: AsyncExitStack  # of a large photo; an endpoint that goes on to wait closes it first
-    read_form: Callable[[], Awaitable[FormData]]
+    read_photos: Callable[[], Awaitable[FormData]] | None = None
 
-    async def form(self, **_limits: float) -> FormData:  # type: ignore[override]
-        """FastAPI asks for this on a route that takes photos."""
-        return await self.read_form()
+    async def form(self, **limits: Any) -> FormData:  # type: ignore[override]
+        """FastAPI reads an upload through this."""
+        return await (self.read_photos() if self.read_photos else super().form(**limits))
 
     @property
     def site(self) -> Site:
@@ -107,7 +107,7 @@ class GuardedRoute(APIRoute):
             max_bytes = form.max_bytes(request) if form else policy.max_bytes
             call = Call(request.scope, _limited(request.receive, max_bytes))
             if form:
-                call.read_form = partial(form.read, call, call.site.lanes[str(policy.lane)])
+                call.read_photos = partial(form.read, call, call.site.lanes[str(policy.lane)])
             if policy.roles:
                 await _admit(call, policy.roles)
             length = int(call.headers.get("content-length", max_bytes))

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, nullcontext
 from typing import Any, BinaryIO, Self, TypeVar, cast
 
-import fastapi
 from fastapi import Request
 from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
@@ -24,6 +23,7 @@ from app.problems import Problem
 T = TypeVar("T")
 Items = list[tuple[str, str | UploadFile]]
 
+PHOTO_FIELDS = ("image", "images")
 MULTIPART = "multipart/form-data"
 _HEAD = 64  # bytes, among which every image format but PNM has one that is not text
 _TEXT = re.compile(rb"(?!P\d\s)[ -~\s]+")
@@ -48,10 +48,8 @@ class PhotoForm:
     @classmethod
     def of(cls, route: APIRoute, max_bytes: int) -> Self | None:
         """None if the route takes no photo."""
-        for field in route.dependant.body_params:
-            if field.field_info.annotation in (fastapi.UploadFile, list[fastapi.UploadFile]):
-                return cls(route, field.name, max_bytes)
-        return None
+        fields = (field.name for field in route.dependant.body_params if field.name in PHOTO_FIELDS)
+        return next((cls(route, field, max_bytes) for field in fields), None)
 
     def max_bytes(self, request: Request) -> int:
         """The limit is on the photos, so JSON gets room for their base64."""
