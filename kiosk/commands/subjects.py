@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 from typing import Literal, Unpack
 
 import click
@@ -9,6 +10,7 @@ import click
 from kiosk.answers import SharedChanges, Subject, SubjectChanges
 from kiosk.client import Client
 from kiosk.commands.common import (
+    NEW_FILE,
     Decorated,
     ServerGroup,
     ask_secret,
@@ -22,8 +24,9 @@ from kiosk.commands.groups import check_new_groups
 from kiosk.commands.selection import Selection, selection_options
 from kiosk.dates import parse_expiry, parse_start
 from kiosk.errors import BadInput
+from kiosk.files import private_file
 from kiosk.names import folded, several
-from kiosk.terminal import count, local_time, say, say_fields, say_json, say_table
+from kiosk.terminal import count, local_time, note, say, say_fields, say_json, say_table
 
 
 @click.group("subjects", cls=ServerGroup)
@@ -229,6 +232,18 @@ def erase(subjects: Sequence[str], group: str | None, yes: bool, photo: str | No
         for batch in chosen.batches():
             client.erase_subjects(batch)
     say(f"Erased {what}.")
+
+
+@command.command()
+@click.argument("subject")
+@click.argument("file", type=NEW_FILE)
+def export(subject: str, file: Path) -> None:
+    """Write all that is held about a person to FILE, as a zip that they can read."""
+    client = connect()
+    person = find_subject(client, subject)
+    with private_file(file) as output:
+        client.export_subject(person["subject_id"], output)
+    note(f"Saved {file}. It holds their faces, and is not encrypted.")
 
 
 def _details(
