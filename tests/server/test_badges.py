@@ -49,3 +49,13 @@ def test_events_tell_one_card_from_another_but_keep_no_number(admin, person):
         admin.patch(person, json={"badges": numbers})
     event = admin.get("/audit?action=update_subject").json()["items"][0]
     assert event["changes"] == {"badges": {"old": ["…11"], "new": ["…12", "(hidden)"]}}
+
+
+def test_a_lost_badge_opens_no_door_on_any_replica(start, server, admin, person, people):
+    other = start()
+    kiosk = other.door(badge=True)[1]
+    admin.patch(person, json={"badges": ["1001", "1002"]}).raise_for_status()
+    assert kiosk.attempt(people[0][:3], badge="1001")["outcome"] == "granted"
+    admin.patch(person, json={"badges": ["1002"]}).raise_for_status()
+    assert kiosk.attempt(people[0][:3], badge="1001")["outcome"] == "denied"
+    assert server.last_attempt()["reason"] == "unknown_badge"
