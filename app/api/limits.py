@@ -24,7 +24,7 @@ def overloaded() -> Problem:
 
 
 def too_large(max_bytes: int) -> Problem:
-    return Problem(413, "too_large", f"This route takes at most {max_bytes:,} bytes. Send less at a time.")
+    return Problem(413, "too_large", f"The limit is {max_bytes:,} bytes at a time. Send less.")
 
 
 class Budget:

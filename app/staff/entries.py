@@ -22,7 +22,8 @@ NO_PHOTO = "none"
 
 _SEPARATORS = ",;|\n"
 _THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
-_NO_BADGE = re.compile(r"0+|[-–—?]+|n/?a|none|tb[acd]|lost", re.IGNORECASE)  # which anybody could type
+_NO_BADGE = re.compile("none|lost", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"0+|[-–—?]+|n/?a|tb[acd]", re.IGNORECASE)  # which anybody could type
 _ACTIVE = re.compile(f"active|current|employed|probation|aktiv|actif|activo|actief|{consent.YES}")
 _INACTIVE = re.compile(
     "(in|not )active|left|leaver|terminated|resigned|dismissed|retired|deceased|former|suspended|disabled"
@@ -98,7 +99,8 @@ def _entry(sheet: Sheet, rows: list[Row], reading: Reading) -> Entry:
     details = _agreed_details(rows, reading)
     if answers := CONSENT.read(sheet, rows, reading.meanings):
         details["consent"] = _consent_record(answers)
-    if badges := [badge for row in rows for badge in _badges(row)]:
+    badges = [badge for row in rows for badge in _badges(row)]
+    if badges or any(_NO_BADGE.fullmatch(row["badges"]) for row in rows):
         details["badges"] = badges
     try:
         checked = reading.fields(subject=rows[0]["subject"], **details).model_dump(exclude_unset=True)
@@ -121,7 +123,9 @@ def _badges(row: Row) -> list[str]:
         )
     badges = several(";".join(row.every("badges")), _SEPARATORS)
     numbers = (badge.removesuffix(".0") for badge in badges)  # as scripts write a whole number
-    return [number for number in numbers if not _NO_BADGE.fullmatch(number)]
+    return [
+        number for number in numbers if not (_PLACEHOLDER.fullmatch(number) or _NO_BADGE.fullmatch(number))
+    ]
 
 
 def _refuse_shared_badges(rows: list[Row]) -> None:

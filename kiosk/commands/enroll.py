@@ -160,8 +160,11 @@ def _import_list(client: Client, staff: StaffList, force: bool, yes: bool) -> bo
     shown = staff.preview()
     warn_about(shown)
     _check_leavers(shown)
-    if any(group["nearest"] for group in shown["new_groups"]):  # a person is asked, and a script only told
-        confirm("Create the new groups?", yes or not sys.stdin.isatty())
+    is_script = not sys.stdin.isatty()  # which is told of these two, and not asked
+    if shown["is_old"]:
+        confirm("Import the old list?", yes or is_script)
+    if any(group["nearest"] for group in shown["new_groups"]):
+        confirm("Create the new groups?", yes or is_script)
     if shown["leavers"]:
         confirm(f"Suspend {count(len(shown['leavers']), 'person', 'people')}?", yes)
     plan = staff.carry_out(shown)

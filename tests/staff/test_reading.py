@@ -184,6 +184,7 @@ def test_a_day_ends_in_the_sites_time_zone(read):
 def test_a_badge_is_the_label_only_where_there_is_no_other(read):
     ada, bo = read("Badge No,Employee No,Card No\n0042; 43,007,44.0\nn/a,008,0")
     assert (ada.subject, ada.details, bo.details) == ("007", {"badges": ["0042", "43", "44"]}, {})
+    assert read("id,badge\nada,Lost")[0].details == {"badges": []}
     (ada,) = read("Badge No,Name\n0042,Ada")
     assert (ada.subject, ada.details) == ("0042", {"display_name": "Ada"})
 
