@@ -18,7 +18,7 @@ from app.faces.geometry import Pixels, Points, move
 from app.faces.pose import Outline, Pose
 
 # Yaws, in eye distances. A head that turns by 25° gives about 0.2; a flat photo tilted by 50°, 0.05.
-TURNED = 0.11
+TURNED = 0.13
 MIN_PARALLAX = 0.05  # of the nose's pixels; a bent print can fool the landmarks, but gives about 0 here
 
 MIN_SHIFT = 0.07  # of the eyes, as a share of the head's breadth
