@@ -1,6 +1,7 @@
 """Badges: the numbers of the cards that a person carries. Each belongs to one person."""
 
 from collections.abc import Iterable
+from uuid import UUID
 
 from sqlalchemy import Connection
 
@@ -17,10 +18,17 @@ def holder(connection: Connection, number: str) -> Record | None:
     if holders := subjects.with_badge(connection, number):
         return holders[0] if len(holders) == 1 else None
     person = subjects.by_label(connection, number)
-    return person if person and uses_label(person) else None
+    return person if person and _uses_label(person) else None
 
 
-def uses_label(person: Record) -> bool:
+def carriers(connection: Connection) -> set[UUID]:
+    """Everybody whom `holder` would give for some number."""
+    everybody = subjects.page(connection, subjects.Filter())
+    issued = {number for person in everybody for number in person.folded_badges}
+    return {p.id for p in everybody if p.badges or (_uses_label(p) and p.folded not in issued)}
+
+
+def _uses_label(person: Record) -> bool:
     return not person.badges and not among(person.subject, person.removed_badges)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from sqlalchemy import Connection
 
-from app.access import badges, pins
+from app.access import pins
 from app.store import holidays
 from app.store.subjects import fold
 from app.store.tables import Record
@@ -106,9 +106,8 @@ def bar_at(door: Record, person: Record | None, time: SiteTime, by: Way = "face"
     return "holiday" if _is_open(schedules, SiteTime(time.local, frozenset())) else "outside_hours"
 
 
-def way_in(door: Record, person: Record, time: SiteTime) -> tuple[Way | None, str | None]:
+def way_in(door: Record, person: Record, time: SiteTime, has_badge: bool) -> tuple[Way | None, str | None]:
     """How they could come in if they came to the door, or else why they could not."""
-    has_badge = bool(person.badges) or badges.uses_label(person)
     reasons: dict[Way, str | None] = {}
     if person.images:
         reasons["face"] = bar_at(door, person, time) or (None if has_badge or not door.badge else "no_badge")

@@ -117,3 +117,10 @@ def test_an_enroller_gives_no_face_to_a_member_of_a_reserved_group(server, admin
     assert refusal(server.holder_of("enroller").enroll("bo", people[1][:2])) == (403, "forbidden")
     admin.enroll("bo", people[1][:2]).raise_for_status()
     assert admin.identify(people[1][0]).json()["subject"] == "bo"
+
+
+def test_a_label_that_has_become_anothers_badge_is_given_as_the_reason(server, admin, answer):
+    server.door(badge=True)
+    assert answer() == "face"
+    admin.post("/subjects", json={"subject": "bo", "badges": ["ADA"]}).raise_for_status()
+    assert answer() == "no_badge"

@@ -7,6 +7,7 @@ from uuid import UUID
 from fastapi import Query
 from pydantic import BaseModel, Field
 
+from app.access import badges
 from app.access.rules import SiteTime, Way, way_in
 from app.api.fields import Time
 from app.api.guard import Call, allow, guarded_router
@@ -44,8 +45,10 @@ def list_admitted(call: Call, door_id: UUID, at: At = None, limit: Limit = 100, 
         door = doors.get(connection, door_id)
         time = SiteTime.read(connection, call.site.settings.time_zone, at or now())
         everybody = subjects.page(connection, subjects.Filter(), "name", after=cursor.read(after))
-    page = cursor.page([person for person in everybody if way_in(door, person, time)[0]], limit)
-    return page | {"items": [_right(door, person, time) for person in page["items"]]}
+        carriers = badges.carriers(connection)
+    rights = {person.id: _right(door, person, time, person.id in carriers) for person in everybody}
+    page = cursor.page([person for person in everybody if rights[person.id].by], limit)
+    return page | {"items": [rights[person.id] for person in page["items"]]}
 
 
 @router.get("/subjects/{subject_id}/rights", response_model=Page[Right])
@@ -55,11 +58,13 @@ def list_rights(call: Call, subject_id: UUID, at: At = None) -> Any:
     with call.site.database.read() as connection:
         person = subjects.get(connection, subject_id)
         time = SiteTime.read(connection, call.site.settings.time_zone, at or now())
-        return {"items": [_right(door, person, time) for door in doors.page(connection)], "next": None}
+        has_badge = person.id in badges.carriers(connection)
+        rights = [_right(door, person, time, has_badge) for door in doors.page(connection)]
+    return {"items": rights, "next": None}
 
 
-def _right(door: Record, person: Record, time: SiteTime) -> Right:
-    by, reason = way_in(door, person, time)
+def _right(door: Record, person: Record, time: SiteTime, has_badge: bool) -> Right:
+    by, reason = way_in(door, person, time, has_badge)
     return Right(
         subject_id=person.id,
         subject=person.subject,
