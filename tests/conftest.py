@@ -20,11 +20,6 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def yunet_dir(shared):
-    return shared / "models"
-
-
-@pytest.fixture(scope="session")
 def model_dir(shared):
     return shared / "models"
 

@@ -31,7 +31,7 @@ class Embedder:
         return embedding / np.linalg.norm(embedding)
 
     def strength(self, chip: Pixels) -> float:
-        """The length of the raw embedding: about 12 for a clear face, 10 for a covered one, 6 for an animal."""
+        """The raw embedding's length: about 12 for a clear face, 10 for a covered one, 6 for an animal."""
         return float(np.linalg.norm(self._run(chip)))
 
     def _run(self, chip: Pixels) -> NDArray[np.float32]:

@@ -27,7 +27,7 @@ class Decomposition:
 
         A small error clears no cell, since the atoms may wear the same cover.
         """
-        return _WEIGHT_OF_E * (_AGREES - agreement(x, self.Dz)).clip(0)
+        return np.asarray(_WEIGHT_OF_E * (_AGREES - agreement(x, self.Dz)).clip(0), np.float32)
 
 
 class Decomposer:

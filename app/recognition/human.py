@@ -1,4 +1,4 @@
-"""Is it a person's face? The detector also takes some animals, and no more doubtfully than a masked person."""
+"""Is it a person's face? The detector also takes some animals, as surely as it takes a masked person."""
 
 from app.faces import Embedder, Face
 from app.faces.search import CERTAIN

@@ -5,8 +5,8 @@ from app.faces import FaceReader, Weights
 
 
 @pytest.fixture(scope="session")
-def reader(yunet_dir, tmp_path_factory):
-    return FaceReader("photos", Weights(yunet_dir, tmp_path_factory.mktemp("cache")))
+def reader(model_dir, tmp_path_factory):
+    return FaceReader("photos", Weights(model_dir, tmp_path_factory.mktemp("cache")))
 
 
 @pytest.fixture

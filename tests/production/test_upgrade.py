@@ -50,10 +50,10 @@ def faces(orl):
 
 
 @pytest.fixture
-def no_network(yunet_dir, tmp_path):
+def no_network(model_dir, tmp_path):
     """A folder of weights that has only the detector."""
     (folder := tmp_path / "detector").mkdir()
-    (folder / "yunet_n_dynamic.onnx").symlink_to(yunet_dir / "yunet_n_dynamic.onnx")
+    (folder / "yunet_n_dynamic.onnx").symlink_to(model_dir / "yunet_n_dynamic.onnx")
     return folder
 
 

@@ -159,9 +159,9 @@ def set_clock(monkeypatch, now):
 @on_sqlite_only
 @pytest.mark.parametrize("ending", ["abandoned", "timed_out"])
 def test_the_challenges_picture_leaves_the_disk_when_the_attempt_ends(
-    start, yunet_dir, people, tmp_path, monkeypatch, ending
+    start, model_dir, people, tmp_path, monkeypatch, ending
 ):
-    server = start(input="photos", model_dir=yunet_dir)
+    server = start(input="photos", model_dir=model_dir)
     kiosk = server.holder_of("kiosk")
     attempt = kiosk.attempt([people[0][0]] * 5)
     with server.site.database.connect() as connection:

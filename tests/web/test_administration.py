@@ -3,6 +3,7 @@
 import numpy as np
 from standardwebhooks import Webhook
 
+from app.faces.weights import YUNET
 from tests.support.relays import Shelly
 from tests.support.server import Api, running_server
 from tests.support.stub_http import stub_http
@@ -134,8 +135,9 @@ def test_the_model_is_retrained_and_exported(console, admin, ada):
         assert "group0/D" in arrays
 
 
-def test_a_missing_network_and_a_lost_server_are_announced(page, yunet_dir):
-    with running_server(RDLRR_INPUT="photos", RDLRR_MODEL_DIR=yunet_dir) as server:
+def test_a_missing_network_and_a_lost_server_are_announced(page, model_dir, tmp_path):
+    (tmp_path / YUNET.name).symlink_to(model_dir / YUNET.name)
+    with running_server(RDLRR_INPUT="photos", RDLRR_MODEL_DIR=tmp_path) as server:
         page.goto(f"{server.url}/console#key={server.key}")
         expect(page.locator(".warnings")).to_contain_text("embedding")
     expect(page.locator(".warnings")).to_contain_text("The server does not answer")

@@ -47,10 +47,10 @@ def test_a_member_is_granted_once_and_a_stranger_is_refused(page, admin, server,
 
 
 def test_a_head_that_follows_the_arrows_in_the_mirror_is_granted(
-    page, admin, pair, ada, camera, photos, yunet_dir, tmp_path
+    page, admin, pair, ada, camera, photos, model_dir, tmp_path
 ):
     photo = photos.ada[0].read_bytes()
-    turning = head(photo, FaceReader("photos", Weights(yunet_dir, tmp_path)).probe(photo))
+    turning = head(photo, FaceReader("photos", Weights(model_dir, tmp_path)).probe(photo))
     door = pair(challenge=True)
     expect(page.locator("video")).to_have_css("transform", "matrix(-1, 0, 0, 1, 0, 0)")
     degrees, arrows, deadline = 0, {}, time.monotonic() + 60
