@@ -18,9 +18,9 @@ MAX_TURNS = 4
 # A turn that is slow or small is left to go on, until there is a pose between it and the front.
 WELL_TURNED, HOLD_SECONDS = 0.2, 2
 
-YAW_APART = 0.05  # of two poses
-MISMATCH_APART = 0.025  # of two views; a tilted print gives less
-PARTLY = 0.75  # of the furthest turn
+YAW_APART = 0.06  # of two poses
+MISMATCH_APART = 0.03  # of two views; a tilted print gives less
+PARTLY = 0.7  # of the furthest turn
 
 
 class Challenge(BaseModel):
