@@ -8,7 +8,7 @@ from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
 from app.faces import Face, FaceReader
 from app.problems import Problem
-from app.recognition import SHARD_PHOTOS, Arrays, Member, Method, Model, Recogniser, Shard
+from app.recognition import SHARD_PHOTOS, Arrays, Member, Method, Model, Person, Recogniser, Shard, Training
 from bench.protocols import Protocol, Sample
 
 
@@ -28,6 +28,20 @@ class Faces:
     @classmethod
     def of(cls, protocol: Protocol, reader: FaceReader) -> Self:
         return cls(*(_read(part, reader) for part in (protocol.gallery, protocol.probes, protocol.strangers)))
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """In place of the database."""
+
+    enrolled: dict[UUID, Member]
+    trained: dict[UUID, Arrays]
+
+    def members(self, people: Sequence[Person]) -> list[Member]:
+        return [self.enrolled[person.id] for person in people]
+
+    def atoms(self, people: Sequence[Person]) -> list[Arrays]:
+        return [self.trained[person.id] for person in people]
 
 
 class Result(NamedTuple):
@@ -65,7 +79,15 @@ def train(everybody: Iterable[Member], recogniser: Recogniser) -> Model:
         if sum(len(other.photos) for other in shards[-1]) >= SHARD_PHOTOS:
             shards.append([])
         shards[-1].append(member)
-    return recogniser.model([Shard.of(shard, recogniser.train(shard).arrays) for shard in shards])
+    return model_of([(shard, recogniser.train(shard)) for shard in shards], recogniser)
+
+
+def model_of(shards: Sequence[tuple[Sequence[Member], Training]], recogniser: Recogniser) -> Model:
+    source = InMemory(
+        {member.id: member for members, _ in shards for member in members},
+        {person: own for _, training in shards for person, own in training.atoms.items()},
+    )
+    return recogniser.model([Shard.as_trained(training.learnt) for _, training in shards], source)
 
 
 def _read(samples: Sequence[Sample], reader: FaceReader) -> list[Seen]:

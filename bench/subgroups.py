@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from app.faces import FaceReader, load_embedder
-from app.recognition import Recogniser, Shard, Tuning
+from app.recognition import Recogniser, Tuning
 from bench import direct, protocols
 from bench.direct import Faces, Seen
 from bench.faces import weights
@@ -30,7 +30,7 @@ def strangers_admitted(subgroup: Subgroup, recogniser: Recogniser) -> tuple[int,
     for start in range(0, len(members) - subgroup.few + 1, subgroup.few)[:GALLERIES]:
         few = members[start : start + subgroup.few]
         everybody = [*few, *(other for other in colleagues if all(other.id != own.id for own in few))]
-        model = recogniser.model([Shard.of(everybody, recogniser.train(everybody).arrays)])
+        model = direct.model_of([(everybody, recogniser.train(everybody))], recogniser)
         admitted += sum(model.identify(probe).match is not None for probe in strangers)
         attempts += len(strangers)
     return admitted, attempts

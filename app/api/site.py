@@ -20,6 +20,7 @@ from app.access.visits import Visits
 from app.api.limits import Lane, RateLimit
 from app.background import Chore
 from app.gallery.gallery import Gallery
+from app.gallery.patrol import Patrol
 from app.gallery.people import scrub
 from app.gallery.trainer import train_next
 from app.outbox.sender import Sender
@@ -66,6 +67,7 @@ class Site:
         self._chores = [
             self.trainer,
             self.sender,
+            Chore("patrol", Patrol(gallery).step, 0.5, TRAINER_NICENESS),
             Chore("presence", Watch(self.database).look, 5),
             Chore("erasure", self._finish_erasures, 0.5),
             Chore("attempts", self._sweep_doors, 1),

@@ -36,6 +36,7 @@ BATCHES = {
     tables.subjects: 500,
     tables.photos: 100,
     tables.learnt: 1,
+    tables.atoms: 20,
     tables.audit: 500,
     tables.retention: 1,
 }

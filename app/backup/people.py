@@ -14,7 +14,7 @@ from app.backup.stricter import PERSON, Kept, of_person
 from app.store.photos import NO_TEMPLATE
 from app.store.shards import reset
 from app.store.subjects import derived, fold
-from app.store.tables import audit, gallery, learnt, photos, shards, subjects
+from app.store.tables import atoms, audit, gallery, learnt, photos, shards, subjects
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def restore_people(
     connection: Connection, archive: Archive, erased: set[UUID], revision: int, group_name: GroupName
 ) -> People:
     own = {row.id: row._asdict() for row in connection.execute(select(subjects))}
-    for table in (learnt, photos, subjects, shards):
+    for table in (atoms, learnt, photos, subjects, shards):
         connection.execute(delete(table))
     # Replicas reload every shard, and trainings under way are thrown away.
     _add(
@@ -50,6 +50,8 @@ def restore_people(
     for batch in archive.batches(learnt):
         tainted |= {row["shard_id"] for row in batch if row["arrays"] is None}
         _add(connection, learnt, [row for row in batch if row["shard_id"] not in tainted])
+    for batch in archive.batches(atoms):
+        _add(connection, atoms, [row for row in batch if row["shard_id"] not in tainted])
     for shard_id in tainted:
         reset(connection, shard_id, revision)
 

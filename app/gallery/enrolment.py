@@ -8,11 +8,12 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection
 
 from app.gallery.gallery import Gallery
+from app.gallery.live import Version
 from app.gallery.people import Approver, amend
 from app.gallery.shards import for_newcomer, split_if_large
 from app.gallery.templates import describe
 from app.problems import Problem
-from app.recognition import MAX_PHOTOS_A_PERSON, Arrays, Model
+from app.recognition import MAX_PHOTOS_A_PERSON, Arrays
 from app.store import audit, changes, photos, revisions, shards, subjects
 from app.store.arrays import pack
 from app.store.audit import Actor
@@ -96,7 +97,7 @@ def enrol(
         if person and consent.bars(person.consent):
             raise _no_consent()
         left_out = version.left_out(person.shard_id) if person else set()
-        fresh, lookalikes = _vet(gallery, version.model, person, _not_held(portraits, held, left_out), force)
+        fresh, lookalikes = _vet(gallery, version, person, _not_held(portraits, held, left_out), force)
         approver.approve_lookalikes(lookalikes)
         if not fresh and not any(outcome.id for outcome in outcomes):
             raise _nothing_usable(outcomes)
@@ -180,12 +181,13 @@ def _not_held(portraits: list[_Portrait], held: Sequence[Record], left_out: set[
 
 
 def _vet(
-    gallery: Gallery, model: Model, person: Record | None, portraits: list[_Portrait], force: bool
+    gallery: Gallery, version: Version, person: Record | None, portraits: list[_Portrait], force: bool
 ) -> tuple[list[_Portrait], list[Record]]:
     """The portraits that pass, and the people who will be hard to tell from this one."""
     if not portraits:
         return [], []
-    vetting = model.vet([portrait.template for portrait in portraits], person.id if person else None)
+    offered = [portrait.template for portrait in portraits]
+    vetting = gallery.live.ask(version, lambda each: each.model.vet(offered, person.id if person else None))
     twin = vetting.already_enrolled_as
     with gallery.database.connect() as connection:
         others = subjects.standing(connection, [*vetting.too_close, *([twin] if twin else [])])

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from app import metrics
 from app.faces import Face, FaceReader, Input, Weights, load_embedder
 from app.gallery.live import LiveModel, Version
-from app.gallery.templates import fingerprint
+from app.gallery.templates import fingerprint, require_compatible
 from app.recognition import Finding, Method, Recogniser, Tuning
 from app.store import revisions
 from app.store.database import Database
@@ -52,7 +52,9 @@ class Gallery:
         with metrics.DESCRIBE.time():
             probe = self.recogniser.probe(face)
         with metrics.MATCH.time():
-            return Sighting(face, version.model.identify(probe, method, claimed), version)
+            return self.live.ask(
+                version, lambda v: Sighting(face, v.model.identify(probe, method, claimed), v)
+            )
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -64,5 +66,5 @@ class Gallery:
     def change(self) -> Iterator[Connection]:
         """A durable transaction that may make a new version of the model."""
         with self.database.write() as connection:
-            self.live.require_compatible(revisions.lock_head(connection))
+            require_compatible(self.recogniser, revisions.lock_head(connection))
             yield connection

@@ -1,11 +1,13 @@
 """Reading one shard into memory. Damage is noted and worked around, so that it locks nobody out."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from uuid import UUID
 
 import structlog
 from sqlalchemy import Connection
 
+from app.gallery.learnt import all_atoms, seal_of
 from app.gallery.templates import remake
 from app.recognition import Arrays, Member, Recogniser, Shard
 from app.store import photos, shards
@@ -17,44 +19,46 @@ log = structlog.get_logger(__name__)
 @dataclass(frozen=True)
 class HeldShard:
     revision: int
-    members: list[Member]
     shard: Shard | None  # None when all of its photos are left out
-    is_damaged: bool  # in the database, until it is mended there
-    damaged_templates: set[UUID]
-    left_out: set[UUID]  # photos that have neither a template nor a sound face
+    seal: bytes | None  # the key to its people's atoms
+    members: dict[UUID, Member] = field(default_factory=dict)  # none once training has seen every photo
+    is_damaged: bool = False  # in the database, until it is mended there
+    damaged_templates: set[UUID] = field(default_factory=set)
+    left_out: set[UUID] = field(default_factory=set)  # photos that have neither a template nor a sound face
+
+    def has(self, person: UUID) -> bool:
+        return self.shard is not None and person.int in self.shard.places
 
     def sound_templates(self) -> dict[UUID, Arrays]:
-        everything = (photo for member in self.members for photo in member.photos.items())
+        everything = (photo for member in self.members.values() for photo in member.photos.items())
         return {photo_id: held for photo_id, held in everything if photo_id not in self.damaged_templates}
 
 
 def load_shard(
     connection: Connection, recogniser: Recogniser, shard_id: UUID, revision: int, before: HeldShard | None
 ) -> HeldShard:
-    """Templates that were held before are not read again."""
-    listed = photos.in_shard(connection, shard_id)
-    templates = before.sound_templates() if before else {}
-    wanted = [photo_id for photo_id, _ in listed if photo_id not in templates]
-    read, damaged = _read_templates(connection, recogniser, wanted) if wanted else ({}, set())
-    templates |= read
-
-    people: dict[UUID, dict[UUID, Arrays]] = {}
-    for photo_id, subject_id in listed:
-        if photo_id in templates:
-            people.setdefault(subject_id, {})[photo_id] = templates[photo_id]
-    members = [Member(subject_id, own) for subject_id, own in people.items()]
-
-    stored = shards.learnt_by(connection, shard_id)
-    # What was learnt may rest on a photo that is now left out.
-    learnt = unpack(stored) if stored and not damaged else None
-    if is_damaged := bool(damaged) or (stored is not None and learnt is None):
-        log.warning("mending a shard from its stored faces", shard_id=str(shard_id), templates=len(damaged))
-    shard = Shard.of(members, learnt) if members else None
-    return HeldShard(revision, members, shard, is_damaged, damaged, set(wanted) - read.keys())
+    """Reads no atoms, and templates only if the shard has changed since its training."""
+    learnt, is_damaged = _read_learnt(connection, shard_id)
+    if learnt and not (before and before.is_damaged):
+        shard = Shard.as_trained(learnt)
+        # Losing a photo drops the training, so equal numbers mean the same photos.
+        enrolled = {person: size for person, size in shards.people(connection, shard_id).items() if size}
+        if enrolled == {person.id: len(person.photos) for person in shard.people}:
+            return HeldShard(revision, shard, seal_of(learnt))
+    held = before.sound_templates() if before else {}
+    return _with_templates(connection, recogniser, shard_id, revision, learnt, is_damaged, held)
 
 
-def _read_templates(
-    connection: Connection, recogniser: Recogniser, photo_ids: list[UUID]
+def examine_shard(connection: Connection, recogniser: Recogniser, shard_id: UUID, revision: int) -> HeldShard:
+    """Reads all of its rows, and so finds whatever damage there is."""
+    learnt, is_damaged = _read_learnt(connection, shard_id)
+    if learnt and all_atoms(connection, learnt) is None:
+        learnt, is_damaged = None, True
+    return _with_templates(connection, recogniser, shard_id, revision, learnt, is_damaged, {})
+
+
+def read_templates(
+    connection: Connection, recogniser: Recogniser, photo_ids: Sequence[UUID]
 ) -> tuple[dict[UUID, Arrays], set[UUID]]:
     """The templates that can be had, and the photos whose rows need mending."""
     templates, damaged, dropped = {}, set[UUID](), set[UUID]()
@@ -69,3 +73,38 @@ def _read_templates(
                 templates[photo.id] = template
                 damaged.add(photo.id)
     return templates, damaged
+
+
+def _read_learnt(connection: Connection, shard_id: UUID) -> tuple[Arrays | None, bool]:
+    """It, and whether it is damaged."""
+    stored = shards.learnt_by(connection, shard_id)
+    learnt = unpack(stored) if stored else None
+    return learnt, stored is not None and learnt is None
+
+
+def _with_templates(
+    connection: Connection,
+    recogniser: Recogniser,
+    shard_id: UUID,
+    revision: int,
+    learnt: Arrays | None,
+    is_damaged: bool,
+    held: dict[UUID, Arrays],
+) -> HeldShard:
+    listed = photos.in_shard(connection, shard_id)
+    wanted = [photo_id for photo_id, _ in listed if photo_id not in held]
+    read, damaged = read_templates(connection, recogniser, wanted) if wanted else ({}, set())
+    templates = held | read
+
+    people: dict[UUID, dict[UUID, Arrays]] = {}
+    for photo_id, subject_id in listed:
+        if template := templates.get(photo_id):
+            people.setdefault(subject_id, {})[photo_id] = template
+    members = {subject_id: Member(subject_id, own) for subject_id, own in people.items()}
+
+    if is_damaged := is_damaged or bool(damaged):
+        log.warning("mending a shard from its stored faces", shard_id=str(shard_id), templates=len(damaged))
+        learnt = None  # which may rest on a photo that is now left out
+    shard = Shard.of(list(members.values()), learnt) if members else None
+    seal = seal_of(learnt) if learnt else None
+    return HeldShard(revision, shard, seal, members, is_damaged, damaged, set(wanted) - read.keys())

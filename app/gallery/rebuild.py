@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from app.faces.weights import SFACE
 from app.gallery import templates
 from app.gallery.gallery import Gallery
+from app.gallery.loading import HeldShard
 from app.gallery.shards import split_if_large
 from app.problems import Problem
 from app.store import audit, photos, revisions, shards
@@ -46,10 +47,14 @@ def mend(gallery: Gallery) -> None:
     """Replace the damaged rows that this replica met when it loaded the model."""
     for shard_id, held in gallery.live.latest().shards.items():
         if held.is_damaged:
-            with gallery.change() as connection:
-                if shards.occupied(connection).get(shard_id) == held.revision:  # or it will be loaded anew
-                    _remake(gallery, connection, held.damaged_templates)
-                    shards.reset(connection, shard_id, revisions.revise(connection))
+            mend_shard(gallery, shard_id, held)
+
+
+def mend_shard(gallery: Gallery, shard_id: UUID, held: HeldShard) -> None:
+    with gallery.change() as connection:
+        if shards.occupied(connection).get(shard_id) == held.revision:  # or it will be loaded anew
+            _remake(gallery, connection, held.damaged_templates)
+            shards.reset(connection, shard_id, revisions.revise(connection))
 
 
 def _require_input(gallery: Gallery, head: Record) -> None:

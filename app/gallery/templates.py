@@ -4,6 +4,7 @@ from PIL.Image import DecompressionBombError
 
 from app.faces import Face
 from app.faces.alignment import CHIP
+from app.problems import Problem
 from app.recognition import Arrays, Recogniser
 from app.store import arrays, photos
 from app.store.tables import Record
@@ -12,6 +13,15 @@ from app.store.tables import Record
 def fingerprint(recogniser: Recogniser) -> str:
     """Stored templates and learnt arrays can be used only by a server for which this is equal."""
     return f"{recogniser.fingerprint} arrays/{arrays.FORMAT}"
+
+
+def require_compatible(recogniser: Recogniser, head: Record) -> None:
+    if head.fingerprint != fingerprint(recogniser):
+        detail = (
+            "Another server has rebuilt the gallery with other weights or another version of rdlrr. "
+            "Give every replica the same, and restart this one."
+        )
+        raise Problem(503, "model_mismatch", detail, retry_after=5)
 
 
 def had_network(fingerprint: str | None, input: str) -> bool:

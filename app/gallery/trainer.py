@@ -1,17 +1,18 @@
 """Training in the background: one shard at a time, on one replica at a time."""
 
 from datetime import timedelta
+from functools import partial
 from uuid import UUID
 
 import structlog
 
 from app import metrics
 from app.gallery.gallery import Gallery
+from app.gallery.learnt import Packed
 from app.gallery.live import Version
 from app.gallery.rebuild import mend
-from app.recognition import Shard
+from app.recognition import Member, Shard
 from app.store import audit, revisions, shards
-from app.store.arrays import pack
 from app.store.audit import Actor
 from app.store.database import Database
 
@@ -29,7 +30,7 @@ def train_next(gallery: Gallery) -> bool:
         shard_id = _due(gallery) if elected else None
         if shard_id is None:
             return False
-        _train(gallery, shard_id, gallery.live.latest())
+        gallery.live.ask(gallery.live.latest(), partial(_train, gallery, shard_id))
     gallery.live.latest()  # here, so that no request has to load it
     return True
 
@@ -57,33 +58,35 @@ def _due(gallery: Gallery) -> UUID | None:
         return shards.next_due(connection, QUIET)
 
 
-def _train(gallery: Gallery, shard_id: UUID, version: Version) -> None:
+def _members(version: Version, shard_id: UUID) -> list[Member]:
     held = version.shards.get(shard_id)
-    if not (held and (members := held.members)):  # its last person was erased, or all its faces are damaged
+    return version.source.members(held.shard.people) if held and held.shard else []
+
+
+def _train(gallery: Gallery, shard_id: UUID, version: Version) -> None:
+    if not (members := _members(version, shard_id)):  # all are erased, or their faces are damaged
         _conclude(gallery, shard_id, version, None, error=None)
         return
     try:
         with metrics.TRAIN.time():
             training = gallery.recogniser.train(members)
-        Shard.of(members, training.arrays)  # what can't be loaded must not be published
+        Shard.as_trained(training.learnt)  # what can't be loaded must not be published
     except Exception as error:
         log.exception("training failed", shard_id=str(shard_id))
         metrics.TRAININGS.labels("failed").inc()
         _conclude(gallery, shard_id, version, None, error=f"{type(error).__name__}: {error}")
         return
     report = {"iterations": training.iterations, "residuals": training.residuals, "error": None}
-    outcome = (
-        "published" if _conclude(gallery, shard_id, version, pack(training.arrays), **report) else "stale"
-    )
+    outcome = "published" if _conclude(gallery, shard_id, version, Packed.of(training), **report) else "stale"
     metrics.TRAININGS.labels(outcome).inc()
     log.info("trained", shard_id=str(shard_id), people=len(members), outcome=outcome)
 
 
 def _conclude(
-    gallery: Gallery, shard_id: UUID, version: Version, arrays: bytes | None, **report: object
+    gallery: Gallery, shard_id: UUID, version: Version, packed: Packed | None, **report: object
 ) -> bool:
     with gallery.change() as connection:
         current = shards.conclude(connection, shard_id, version.revision, **report)
-        if current and arrays:
-            shards.publish(connection, shard_id, arrays)
+        if current and packed:
+            shards.publish(connection, shard_id, packed.learnt, packed.atoms)
         return current

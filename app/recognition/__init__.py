@@ -11,6 +11,7 @@ from app.recognition.pictures import Pictures
 from app.recognition.probe import Probe
 from app.recognition.recogniser import Recogniser
 from app.recognition.shard import Shard, Training
+from app.recognition.source import Person, Source
 from app.recognition.types import ATTEMPT_FRAMES, MAX_PHOTOS_A_PERSON, SHARD_PHOTOS, Arrays, Member, Tuning
 
 __all__ = [
@@ -22,10 +23,12 @@ __all__ = [
     "Member",
     "Method",
     "Model",
+    "Person",
     "Pictures",
     "Probe",
     "Recogniser",
     "Shard",
+    "Source",
     "Training",
     "Tuning",
     "Verdict",

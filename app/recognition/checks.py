@@ -35,11 +35,12 @@ class Vetting:
 
 def vet(offered: Sequence[Arrays], person: UUID | None, index: Index, threshold: float) -> Vetting:
     own, are_crops = index.place(person), "odds" not in offered[0]
-    held = [] if own is None else list(index.people[own].member.photos.values())
-    others = [] if are_crops else _somebody_else(held, offered)
+    held = [] if own is None else list(index.member(own).photos.values())
+    probes = [Probe.from_template(template) for template in offered]
+    others = [] if are_crops else _somebody_else(held, offered, probes)
     if not index.people:
         return Vetting(not_the_person=others)
-    scores = np.stack([Comparison(Probe.from_template(each), index, person).scores for each in offered])
+    scores = np.stack([Comparison(probe, index, person).scores for probe in probes])
     if own is not None:
         # In other light, one person's crops are as unlike as two people's. Only a gallery can tell.
         if are_crops and len(index.people) >= _CROP_PEOPLE:
@@ -54,12 +55,12 @@ def vet(offered: Sequence[Arrays], person: UUID | None, index: Index, threshold:
     return Vetting(twin, others, close)
 
 
-def _somebody_else(held: Sequence[Arrays], offered: Sequence[Arrays]) -> list[int]:
+def _somebody_else(held: Sequence[Arrays], offered: Sequence[Arrays], probes: Sequence[Probe]) -> list[int]:
     """The person is who the held photos show. With none, the most photos say, and in a tie the first."""
     templates = [*held, *offered]
     if len(templates) < 2:
         return []
-    margins = _margins(templates)
+    margins = _margins(templates, [*map(Probe.from_template, held), *probes])
     kept = list(range(len(held))) or [int((margins >= 0).sum(axis=1).argmax())]
     # The best-fitting photo is taken in until none fits. Means count, so one lucky pair lets nobody in.
     while (
@@ -69,9 +70,8 @@ def _somebody_else(held: Sequence[Arrays], offered: Sequence[Arrays]) -> list[in
     return [number for number in range(len(offered)) if len(held) + number not in kept]
 
 
-def _margins(templates: Sequence[Arrays]) -> Floats:
+def _margins(templates: Sequence[Arrays], probes: Sequence[Probe]) -> Floats:
     """By how much each pair of photos passes for one person."""
-    probes = [Probe.from_template(template) for template in templates]
     covers = np.array([probe.cover for probe in probes])
     covers = np.maximum.outer(covers, covers)
     if "embeddings" in templates[0]:

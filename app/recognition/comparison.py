@@ -1,5 +1,6 @@
 """One probe against one version of the gallery. Each step is taken when something first needs it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
@@ -16,6 +17,7 @@ from app.recognition.pictures import Pictures
 from app.recognition.prior import prior
 from app.recognition.probe import Probe
 from app.recognition.shortlist import Shortlist
+from app.recognition.source import Atoms
 from solver.arrays import Floats, flat
 from solver.orientation import agreement, weighted
 from solver.recovery import find_hidden, redraw
@@ -34,7 +36,7 @@ class Comparison:
     def registered(self) -> Probe:
         if self.probe.chip is None:  # a crop is registered already
             return self.probe
-        return self.probe.registered_to(self.index.people[self._first_cosines.argmax()].faces[:_DRAWN_FROM])
+        return self.probe.registered_to(self._likeliest.faces[:_DRAWN_FROM])
 
     @property
     def judged(self) -> Probe:
@@ -86,7 +88,12 @@ class Comparison:
         odds = self.decomposition.odds(probe.x) + (0 if probe.odds is None else probe.odds)
         return find_hidden(probe.grey, self._nearest_atoms[0], odds)
 
-    def pictures(self) -> Pictures:
+    def painter(self) -> Callable[[], Pictures]:
+        """It has fetched the atoms that it needs, so it still works once the gallery has changed."""
+        _ = self.shortlist.atoms, self._likeliest
+        return self._pictures
+
+    def _pictures(self) -> Pictures:
         faces, z = self._nearest_atoms
         grey = self.registered.grey
         return Pictures.of(grey, redraw(grey, faces, self.hidden, z.clip(0) + np.float32(0.01)), self.hidden)
@@ -96,12 +103,16 @@ class Comparison:
         return self.index.cosines(self.probe)
 
     @cached_property
+    def _likeliest(self) -> Atoms:
+        return self.index.atoms(int(self._first_cosines.argmax()))
+
+    @cached_property
     def _nearest_atoms(self) -> tuple[Floats, Floats]:
         """The faces of the best person's atoms that the decomposition used most, and their z."""
         best = self.scores[self.shortlist.places].argmax()
         z = self.decomposition.z[self.shortlist.labels == best]
         most_used = best_first(z, _DRAWN_FROM)
-        return self.shortlist.people[best].faces[most_used], z[most_used]
+        return self.shortlist.atoms[best].faces[most_used], z[most_used]
 
     def _crop_scores(self) -> Floats:
         """A crop fits no prior, so the other people are the yardstick.

@@ -8,6 +8,8 @@ import numpy as np
 from app.recognition.probe import Probe
 from app.recognition.shard import Shard
 from app.recognition.shortlist import Shortlist
+from app.recognition.source import Atoms, Source, atoms_of
+from app.recognition.types import Member
 from solver.arrays import Floats, Labels
 
 PHOTO_SHORTLIST = 5  # people. The network does most of the ranking
@@ -20,9 +22,10 @@ _FEWEST = 10
 class Index:
     """It copies little, because every change to the gallery makes a new one."""
 
-    def __init__(self, shards: Sequence[Shard], gamma: float) -> None:
+    def __init__(self, shards: Sequence[Shard], source: Source, gamma: float) -> None:
         self.people = [person for shard in shards for person in shard.people]
         self._shards = shards
+        self._source = source
         self._gamma = gamma
         is_small = sum(shard.photos for shard in shards) <= WHOLE_GALLERY
         self._whole = self._of(np.arange(len(self.people))) if is_small else None
@@ -37,6 +40,12 @@ class Index:
             start += len(shard.people)
         return None
 
+    def member(self, place: int) -> Member:
+        return self._source.members([self.people[place]])[0]
+
+    def atoms(self, place: int) -> Atoms:
+        return atoms_of([self.people[place]], self._source)[0]
+
     def cosines(self, probe: Probe) -> Floats:
         """With everybody, as they would look under the probe's cover."""
         query = probe.sketch if probe.embedding is None else probe.embedding
@@ -49,13 +58,13 @@ class Index:
             return self._whole
         else:
             likeliest = best_first(cosines, CROP_SHORTLIST)
-            photos = np.cumsum([len(self.people[place].columns) for place in likeliest])
+            photos = np.cumsum([len(self.people[place].photos) for place in likeliest])
             places = likeliest[: max(_FEWEST, np.count_nonzero(photos <= CROP_SHORTLIST))]
         own = self.place(claimed)
         return self._of(np.unique(places if own is None else np.append(places, own)))
 
     def _of(self, places: Labels) -> Shortlist:
-        return Shortlist([self.people[place] for place in places], places, self._gamma)
+        return Shortlist([self.people[place] for place in places], places, self._source, self._gamma)
 
 
 def best_first(scores: Floats, count: int) -> Labels:

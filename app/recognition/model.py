@@ -16,6 +16,7 @@ from app.recognition.comparison import Comparison
 from app.recognition.index import Index, best_first
 from app.recognition.probe import Probe
 from app.recognition.shard import Shard
+from app.recognition.source import Source
 from app.recognition.types import Arrays, Tuning
 from solver.arrays import Floats
 
@@ -26,8 +27,8 @@ MOST_HIDDEN = 0.75
 
 
 class Model:
-    def __init__(self, shards: Sequence[Shard], tuning: Tuning) -> None:
-        self._index = Index(shards, tuning.gamma)
+    def __init__(self, shards: Sequence[Shard], source: Source, tuning: Tuning) -> None:
+        self._index = Index(shards, source, tuning.gamma)
         self._rate = tuning.stranger_rate
 
     def threshold(self, claimed: UUID | None = None) -> float:
@@ -51,7 +52,7 @@ class Model:
             probe=probe,
             scores=listed,
             occlusion=occlusion,
-            pictures=comparison.pictures,
+            pictures=comparison.painter(),
         )
 
     def combine(self, frames: Sequence[Mapping[UUID, float]], claimed: UUID | None = None) -> Verdict:

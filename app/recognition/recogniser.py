@@ -8,9 +8,10 @@ from app.recognition import prior
 from app.recognition.model import Model
 from app.recognition.probe import Probe, template
 from app.recognition.shard import Shard, Training, train
+from app.recognition.source import Source
 from app.recognition.types import Arrays, Member, Tuning
 
-TEMPLATE_VERSION = 2  # raise it when templates or learnt arrays change; servers then rebuild
+TEMPLATE_VERSION = 3  # raise it when templates or learnt arrays change; servers then rebuild
 
 
 class Recogniser:
@@ -30,5 +31,5 @@ class Recogniser:
     def train(self, members: Sequence[Member]) -> Training:
         return train(members, self._tuning)
 
-    def model(self, shards: Sequence[Shard]) -> Model:
-        return Model(shards, self._tuning)
+    def model(self, shards: Sequence[Shard], source: Source) -> Model:
+        return Model(shards, source, self._tuning)

@@ -1,8 +1,9 @@
 """People who are trained together, and that training."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Self
 from uuid import UUID
 
@@ -10,8 +11,7 @@ import numpy as np
 
 from app.recognition.cover import Cover
 from app.recognition.decomposition import classifier
-from app.recognition.pictures import uncover
-from app.recognition.probe import Probe
+from app.recognition.source import Person, PlainAtoms
 from app.recognition.types import Arrays, Member, Tuning, owners
 from solver import rdlrr
 from solver.arrays import Floats, unit
@@ -21,33 +21,10 @@ _AS_ENROLLED = 0.5  # the weight of a photo as it is, beside the same photo unde
 
 @dataclass(frozen=True)
 class Training:
-    arrays: Arrays
+    learnt: Arrays  # of the whole shard, and small: W, the keys, and whom it saw
+    atoms: dict[UUID, Arrays]  # by person, in the order of W: their part of D, and its faces
     iterations: int
     residuals: dict[str, float]
-
-
-@dataclass(frozen=True, eq=False)
-class Person:
-    """Until training has seen all of their photos, D is those photos and W adds up their codes."""
-
-    member: Member
-    W: Floats  # of the whole shard
-    row: int
-    columns: range
-    learnt: Arrays = field(default_factory=dict)
-
-    @property
-    def id(self) -> UUID:
-        return self.member.id
-
-    @property
-    def atoms(self) -> Floats:
-        return self.learnt["D"].astype(np.float32) if self.learnt else _shown(self.member)
-
-    @property
-    def faces(self) -> Floats:
-        """What each atom looks like, in grey levels and with no cover."""
-        return self.learnt["faces"].astype(np.float32) if self.learnt else uncover(self.member)
 
 
 @dataclass(frozen=True)
@@ -57,8 +34,15 @@ class Shard:
 
     @classmethod
     def of(cls, members: Sequence[Member], learnt: Arrays | None) -> Self:
-        keys = _mean_embeddings(members) if members[0].has("embeddings") else _sketch_classifier(members)
-        return cls(_people(members, learnt) if learnt else list(map(_untrained, members)), keys)
+        """The members, each with their part of the last training if it saw their photos."""
+        trained = {tuple(person.photos): person for person in _trained(learnt)} if learnt else {}
+        people = [trained.get(tuple(member.photos)) or _untrained(member) for member in members]
+        return cls(people, _for_each_cover(_keys(members)))
+
+    @classmethod
+    def as_trained(cls, learnt: Arrays) -> Self:
+        """One that has not changed since. It needs no templates."""
+        return cls(_trained(learnt), _for_each_cover(learnt["keys"]))
 
     @cached_property
     def places(self) -> dict[int, int]:
@@ -66,20 +50,25 @@ class Shard:
 
     @cached_property
     def photos(self) -> int:
-        return sum(len(person.columns) for person in self.people)
+        return sum(len(person.photos) for person in self.people)
 
 
 def train(members: Sequence[Member], tuning: Tuning) -> Training:
-    X = np.concatenate([_shown(member) for member in members])
+    plain, sizes = list(map(PlainAtoms, members)), [len(member.photos) for member in members]
+    X = np.concatenate([own.D for own in plain])
     trained = rdlrr.train(X, owners(members), lam=tuning.lam, alpha=tuning.alpha)
-    arrays: Arrays = {
-        "D": trained.D.astype(np.float16),
+    learnt: Arrays = {
         "W": trained.W,
-        "faces": np.concatenate([uncover(member) for member in members]).round().astype(np.uint8),
+        "keys": _keys(members),
         "subjects": np.array([member.id.hex for member in members], "S"),
         "photos": np.array([photo.hex for member in members for photo in member.photos], "S"),
+        "sizes": np.array(sizes),
     }
-    return Training(arrays, trained.iterations, trained.residuals)
+    atoms: dict[UUID, Arrays] = {
+        own.member.id: {"D": trained.D[span].astype(np.float16), "faces": own.faces.round().astype(np.uint8)}
+        for own, span in zip(plain, _spans(sizes), strict=True)
+    }
+    return Training(learnt, atoms, trained.iterations, trained.residuals)
 
 
 def keys_of(sums: Floats) -> Floats:
@@ -87,35 +76,34 @@ def keys_of(sums: Floats) -> Floats:
     return np.stack([unit(own + _AS_ENROLLED * sums[Cover.NONE]) for own in sums])
 
 
-def _shown(member: Member) -> Floats:
-    return np.stack([Probe.from_template(template).shown for template in member.photos.values()])
+def _keys(members: Sequence[Member]) -> Floats:
+    if members[0].has("embeddings"):
+        return keys_of(np.stack([member.stack("embeddings").sum(axis=0) for member in members], axis=1))
+    # A classifier, since plain cosines would shortlist by cover and light. It serves for every cover.
+    return unit(classifier(np.concatenate([member.stack("sketch") for member in members]), owners(members)))
 
 
-def _mean_embeddings(members: Sequence[Member]) -> Floats:
-    return keys_of(np.stack([member.stack("embeddings").sum(axis=0) for member in members], axis=1))
+def _for_each_cover(keys: Floats) -> Floats:
+    return np.broadcast_to(keys, (len(Cover), *keys.shape[-2:]))
 
 
-def _sketch_classifier(members: Sequence[Member]) -> Floats:
-    """Plain cosines would shortlist by cover and light."""
-    rows = unit(classifier(np.concatenate([member.stack("sketch") for member in members]), owners(members)))
-    return np.broadcast_to(rows, (len(Cover), *rows.shape))
-
-
-def _people(members: Sequence[Member], learnt: Arrays) -> list[Person]:
-    """The members, each with their share of the last training if it saw their photos."""
-    rows = {subject.decode(): row for row, subject in enumerate(learnt["subjects"].tolist())}
-    columns = {photo.decode(): column for column, photo in enumerate(learnt["photos"].tolist())}
-
-    def person(member: Member) -> Person:
-        if any(photo.hex not in columns for photo in member.photos):
-            return _untrained(member)
-        first = columns[next(iter(member.photos)).hex]
-        last = first + len(member.photos)
-        own = {name: learnt[name][first:last] for name in ("D", "faces")}
-        return Person(member, learnt["W"], rows[member.id.hex], range(first, last), own)
-
-    return [person(member) for member in members]
+def _trained(learnt: Arrays) -> list[Person]:
+    subjects, photos = (
+        [UUID(id.decode()) for id in learnt[name].tolist()] for name in ("subjects", "photos")
+    )
+    return [
+        Person(subjects[row], photos[span.start : span.stop], learnt["W"], row, span, is_trained=True)
+        for row, span in enumerate(_spans(learnt["sizes"].tolist()))
+    ]
 
 
 def _untrained(member: Member) -> Person:
-    return Person(member, np.ones((1, len(member.photos)), np.float32), 0, range(len(member.photos)))
+    """Their W adds up the codes of their photos."""
+    size = len(member.photos)
+    return Person(
+        member.id, [*member.photos], np.ones((1, size), np.float32), 0, range(size), is_trained=False
+    )
+
+
+def _spans(sizes: Sequence[int]) -> list[range]:
+    return [range(*ends) for ends in pairwise(accumulate(sizes, initial=0))]

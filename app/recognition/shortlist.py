@@ -8,8 +8,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from app.recognition.decomposition import Decomposer
-from app.recognition.shard import Person
-from app.recognition.types import owners
+from app.recognition.source import Atoms, Person, Source, atoms_of
 from solver import lh_esrc
 from solver.arrays import Floats, Labels, flat, one_hot
 from solver.filters import shrink
@@ -19,15 +18,20 @@ from solver.filters import shrink
 class Shortlist:
     people: list[Person]
     places: Labels  # theirs in the index
+    source: Source
     gamma: float
 
     @cached_property
     def labels(self) -> Labels:
-        return owners([person.member for person in self.people])
+        return np.repeat(np.arange(len(self.people)), [len(person.photos) for person in self.people])
+
+    @cached_property
+    def atoms(self) -> list[Atoms]:
+        return atoms_of(self.people, self.source)
 
     @cached_property
     def D(self) -> Floats:
-        return np.concatenate([person.atoms for person in self.people])
+        return np.concatenate([own.D for own in self.atoms])
 
     @cached_property
     def W(self) -> Floats:
@@ -54,5 +58,6 @@ class Shortlist:
 
     @cached_property
     def _lh_esrc(self) -> lh_esrc.Classifier:
-        greys = shrink(np.concatenate([person.member.stack("grey") for person in self.people]), 2)
+        members = self.source.members(self.people)
+        greys = shrink(np.concatenate([member.stack("grey") for member in members]), 2)
         return lh_esrc.Classifier([lh_esrc.describe(each) for each in lh_esrc.train(greys, self.labels)])

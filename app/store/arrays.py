@@ -14,8 +14,7 @@ _CHECKSUM_BYTES = 4
 
 
 def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
-    header = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
-    body = b"".join([json.dumps(header).encode(), b"\n", *(array.tobytes() for array in arrays.values())])
+    body = encode(arrays)
     return _checksum(body) + body
 
 
@@ -26,11 +25,19 @@ def is_intact(data: bytes) -> bool:
 
 def unpack(data: bytes) -> dict[str, NDArray[Any]] | None:
     """None if the bytes are not the ones that were packed."""
-    if not is_intact(data):
-        return None
-    offset = data.index(b"\n", _CHECKSUM_BYTES) + 1
+    return decode(data, _CHECKSUM_BYTES) if is_intact(data) else None
+
+
+def encode(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    """Without the checksum."""
+    header = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
+    return b"".join([json.dumps(header).encode(), b"\n", *(array.tobytes() for array in arrays.values())])
+
+
+def decode(data: bytes, start: int = 0) -> dict[str, NDArray[Any]]:
+    offset = data.index(b"\n", start) + 1
     arrays = {}
-    for name, dtype, shape in json.loads(data[_CHECKSUM_BYTES:offset]):
+    for name, dtype, shape in json.loads(data[start:offset]):
         arrays[name] = np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape).copy()
         offset += arrays[name].nbytes
     return arrays

@@ -46,6 +46,14 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class Bytes(TypeDecorator[bytes]):
+    impl = LargeBinary
+    cache_ok = True
+
+    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
+        return cast(column, self)  # in SQLite one wrong bit makes them text, which would fail the query
+
+
 class Encrypted(TypeDecorator[T]):
     """Stored as the plain type if the site has no key. A damaged value reads as empty."""
 
@@ -65,12 +73,8 @@ class Encrypted(TypeDecorator[T]):
         raise NotImplementedError
 
 
-class EncryptedBytes(Encrypted[bytes]):
-    impl = LargeBinary
+class EncryptedBytes(Encrypted[bytes], Bytes):
     cache_ok = True
-
-    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
-        return cast(column, self)  # in SQLite one wrong bit makes them text, which would fail the query
 
     def _store(self, value: bytes, cipher: Cipher) -> bytes:
         return cipher.encrypt(value)

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 
 from sqlalchemy import Connection, delete, insert, or_, select, true, update
 
-from app.store import clock
+from app.store import atoms, clock
 from app.store.revisions import revise
 from app.store.tables import Record, learnt, now, shards, subjects
 
@@ -64,7 +64,7 @@ def change(connection: Connection, shard_id: UUID, revision: int, photos: int = 
 def reset(connection: Connection, shard_id: UUID, revision: int, photos: int = 0) -> None:
     """A change that also drops what the shard has learnt, and whatever a training under way will learn."""
     change(connection, shard_id, revision, photos)
-    connection.execute(delete(learnt).where(learnt.c.shard_id == shard_id))
+    _drop_training(connection, shard_id)
     _update(connection, shard_id, voided=revision, iterations=None, residuals=None, error=None)
 
 
@@ -103,8 +103,9 @@ def conclude(connection: Connection, shard_id: UUID, trained: int, **outcome: An
     )
 
 
-def publish(connection: Connection, shard_id: UUID, arrays: bytes) -> None:
-    connection.execute(delete(learnt).where(learnt.c.shard_id == shard_id))
+def publish(connection: Connection, shard_id: UUID, arrays: bytes, sealed: Mapping[UUID, bytes]) -> None:
+    _drop_training(connection, shard_id)
+    atoms.add(connection, shard_id, sealed)
     connection.execute(insert(learnt).values(shard_id=shard_id, arrays=arrays))
     _update(connection, shard_id, revision=revise(connection))
 
@@ -112,6 +113,11 @@ def publish(connection: Connection, shard_id: UUID, arrays: bytes) -> None:
 def learnt_by(connection: Connection, shard_id: UUID) -> bytes | None:
     arrays: bytes | None = connection.scalar(select(learnt.c.arrays).where(learnt.c.shard_id == shard_id))
     return arrays
+
+
+def _drop_training(connection: Connection, shard_id: UUID) -> None:
+    connection.execute(delete(learnt).where(learnt.c.shard_id == shard_id))
+    atoms.drop(connection, shard_id)
 
 
 def _create(connection: Connection) -> UUID:

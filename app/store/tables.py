@@ -22,7 +22,7 @@ from sqlalchemy import (
     false,
 )
 
-from app.store.columns import Encrypted, EncryptedBytes, EncryptedJSON, EncryptedText, Erasable, Moment
+from app.store.columns import Bytes, Encrypted, EncryptedBytes, EncryptedJSON, EncryptedText, Erasable, Moment
 
 Record = Row[*tuple[Any, ...]]
 
@@ -96,7 +96,7 @@ shards = Table(
     Column("error", Text),
 )
 
-# D, W and the rest. Apart from `shards`, because SQLite rewrites a whole row to change one column.
+# W and what ranks people. Apart from `shards`, because SQLite rewrites a whole row to change one column.
 learnt = Table(
     "learnt",
     metadata,
@@ -111,6 +111,15 @@ groups = Table(
     Column("name", Text, nullable=False),
     Column("folded", SortedText, nullable=False, unique=True),
     Column("reserved", Boolean, nullable=False, default=False),  # only an admin may put people in it
+)
+
+# Each person's part of D, which is read only when they are shortlisted. atoms.py says how it is sealed.
+atoms = Table(
+    "atoms",
+    metadata,
+    Column("subject_id", Uuid, primary_key=True),
+    Column("shard_id", ForeignKey(shards.c.id), nullable=False, index=True),
+    Column("sealed", Bytes, nullable=False),
 )
 
 subjects = Table(

@@ -18,7 +18,7 @@ from app.store.setup import migrate
 from bench.endurance.people import real
 from bench.site import Admin, Report, Site, scratch_site, wait_until
 
-MODEL_TABLES = (tables.gallery, tables.shards, tables.learnt, tables.subjects, tables.photos)
+MODEL_TABLES = (tables.gallery, tables.shards, tables.learnt, tables.atoms, tables.subjects, tables.photos)
 
 
 class Crowd:

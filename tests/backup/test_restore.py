@@ -1,5 +1,6 @@
 import threading
 
+import numpy as np
 import pytest
 from pydantic import SecretStr
 from sqlalchemy import select, update
@@ -9,6 +10,7 @@ from app.backup import archive as archive_format
 from app.backup.stricter import Kept
 from app.problems import Problem
 from app.store import tables
+from tests.server.test_model_life import exported
 from tests.support.damage import flip, spoil, stored
 from tests.support.server import DATABASES, database_url, eventually, on_sqlite_only, refusal
 
@@ -44,7 +46,7 @@ def test_a_site_moves_to_an_empty_database(target, tmp_path, start, server, peop
     with database_url(target, tmp_path / "new") as address:
         assert not restore_to(address, archive).access.same_site
         moved = start(database_url=SecretStr(address))
-        same = (tables.subjects, tables.photos, tables.learnt, tables.doors, tables.keys)
+        same = (tables.subjects, tables.photos, tables.learnt, tables.atoms, tables.doors, tables.keys)
         assert contents(moved, *same) == contents(server, *same)
         assert actions(moved.admin) == ["restore", *actions(server.admin)]
         assert moved.admin.settled()["state"] == "ready"
@@ -222,15 +224,18 @@ def test_an_archive_does_not_carry_damage_along(
 ):
     admin.enroll("ada", people[0][:1], wait=True)
     database = server.site.database
-    sound = stored(database, column)
+    sound = stored(database, "template"), exported(admin)
     spoil(database, column, flip)
     [spoilt] = stored(database, column)
     archive = back_up(server)
     with database.lock("trainer"):
         restore_to(url, archive)
         assert spoilt not in stored(database, column)
-    assert start().admin.identify(people[0][0]).json()["subject"] == "ada"
-    eventually(lambda: stored(database, column) == sound)
+    replica = start().admin
+    assert replica.identify(people[0][0]).json()["subject"] == "ada"
+    eventually(lambda: stored(database, "template") == sound[0])
+    replica.settled()
+    np.testing.assert_equal(exported(replica), sound[1])
 
 
 @on_sqlite_only

@@ -79,6 +79,7 @@ def test_doors_open_while_the_large_tables_are_rewritten(server, admin, leaver, 
             outcomes.append(kiosk.attempt(people[1][:3])["outcome"])
         return True
 
+    assert tables.atoms not in tables.scrubbed_tables()
     monkeypatch.setattr(postgres.Postgres, "_rewrite_tables", rewrite)
     admin.delete(leaver[0])
     assert eventually(lambda: outcomes) == ["granted"]

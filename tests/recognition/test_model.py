@@ -10,7 +10,7 @@ from PIL import Image
 
 from app.faces import CHIP, load_embedder
 from app.faces.geometry import scaling, shift, warp
-from app.recognition import Probe, Recogniser, Shard, Tuning
+from app.recognition import Probe, Recogniser, Tuning
 from app.recognition.human import is_human
 from bench import direct
 from bench.direct import Seen
@@ -102,7 +102,7 @@ def test_the_guard_picks_out_somebody_elses_photo(model, faces, photos, visitor)
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 2, 1, 3)])
 def test_two_people_are_not_enrolled_under_one_name(faces, photos, order):
-    empty, templates = photos.model([]), [photos.describe(face) for _, face in faces.gallery[:18]]
+    empty, templates = direct.model_of([], photos), [photos.describe(face) for _, face in faces.gallery[:18]]
     for first in range(0, 15, 3):
         both = templates[first : first + 2] + templates[first + 3 : first + 5]
         refused = empty.vet([both[index] for index in order], None).not_the_person
@@ -129,9 +129,16 @@ def test_scores_stay_in_range(model, photos, visitor):
 @pytest.mark.parametrize("name", ["D", "W"])
 def test_the_trained_arrays_change_a_covered_faces_score(faces, photos, visitor, name):
     members = direct.members(faces.gallery, photos)
-    learnt, probe = photos.train(members).arrays, photos.probe(painted(visitor.face, np.s_[100:], 20))
-    spoilt = learnt | {name: np.roll(learnt[name], 4, axis=0)}
-    sound, other = (photos.model([Shard.of(members, each)]).identify(probe) for each in (learnt, spoilt))
+    training, probe = photos.train(members), photos.probe(painted(visitor.face, np.s_[100:], 20))
+    people, D = list(training.atoms), [own["D"] for own in training.atoms.values()]
+    spoilt = {
+        "D": {"atoms": {id: training.atoms[id] | {"D": D[n - 1]} for n, id in enumerate(people)}},
+        "W": {"learnt": training.learnt | {"W": np.roll(training.learnt["W"], 4, axis=0)}},
+    }
+    sound, other = (
+        direct.model_of([(members, each)], photos).identify(probe)
+        for each in (training, replace(training, **spoilt[name]))
+    )
     assert sound.score > other.score + 1
     if name == "D":
         assert np.abs(sound.pictures().recovered - other.pictures().recovered.astype(int)).mean() > 0.5
@@ -140,10 +147,10 @@ def test_the_trained_arrays_change_a_covered_faces_score(faces, photos, visitor,
 def test_without_the_network_W_chooses_whose_face_is_drawn(faces, visitor):
     recogniser = Recogniser("photos", None, Tuning())
     members = direct.members(faces.gallery, recogniser)
-    learnt, probe = recogniser.train(members).arrays, recogniser.probe(visitor.face)
+    training, probe = recogniser.train(members), recogniser.probe(visitor.face)
     sound, other = (
-        recogniser.model([Shard.of(members, each)]).identify(probe).pictures().recovered
-        for each in (learnt, learnt | {"W": -learnt["W"]})
+        direct.model_of([(members, each)], recogniser).identify(probe).pictures().recovered
+        for each in (training, replace(training, learnt=training.learnt | {"W": -training.learnt["W"]}))
     )
     assert np.abs(sound - other.astype(int)).mean() > 5
 

@@ -3,6 +3,7 @@
 from contextlib import closing
 from uuid import UUID
 
+import numpy as np
 import pytest
 
 from app.gallery.rebuild import rebuild
@@ -43,13 +44,14 @@ def test_every_wrong_byte_and_every_cut_is_noticed():
 @pytest.mark.parametrize("harm", HARMS)
 @pytest.mark.parametrize("column", ["template", "arrays"])
 def test_a_start_mends_derived_rows(column, harm, start, server, database, photo, people):
-    sound = stored(database, column)
+    sound = stored(database, "template"), exported(server.admin)
     server.stop()
     spoil(database, column, harm, photo)
     admin = start().admin
     assert recognised(admin, people) == ["ada", "bob"]
-    eventually(lambda: stored(database, column) == sound)
+    eventually(lambda: all(map(is_intact, stored(database, column))))
     assert (admin.settled()["state"], admin.get("/model").json()["damaged_images"]) == ("ready", 0)
+    np.testing.assert_equal((stored(database, "template"), exported(admin)), sound)
 
 
 @on_sqlite_only

@@ -59,12 +59,13 @@ def test_a_burst_trains_each_changed_group_once(admin, people, trainings, monkey
 
 
 @on_sqlite_only
-def test_a_refresh_loads_only_templates_that_it_lacks(admin, ada, people, monkeypatch):
-    admin.settled()
+def test_a_refresh_loads_only_templates_that_it_lacks(server, admin, people, monkeypatch):
     loaded, templates = [], photos.templates
     monkeypatch.setattr(photos, "templates", lambda c, ids: loaded.extend(ids) or templates(c, ids))
-    added = admin.enroll("bob", people[1][:2], force=True, wait=True).json()["images"]
-    assert [str(id) for id in loaded] == [image["id"] for image in added]
+    with server.site.database.lock("trainer"):
+        answers = [admin.enroll(f"p{n}", people[n][:2], force=True).json() for n in range(3)]
+    admin.settled()
+    assert [str(id) for id in loaded] == [image["id"] for answer in answers for image in answer["images"]]
 
 
 def test_a_training_under_way_cannot_bring_an_erased_person_back(start, people, trainings, monkeypatch):

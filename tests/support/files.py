@@ -5,7 +5,9 @@ from pathlib import Path
 import psycopg
 from sqlalchemy import make_url, select
 
+from app.gallery.learnt import seal_of
 from app.store import tables
+from app.store.arrays import unpack
 
 _IN_FOLDER = """
     SELECT pg_read_binary_file(folder || name, 0, 1000000000, true)
@@ -26,16 +28,18 @@ def database_files(url):
 
 def pieces_of_faces(database, owner=None):
     """Pieces by which faces, templates and learnt arrays would be found in a file: all, or one person's."""
-    own, others = [], b""
+    own, others, seals = [], b"", []
     with database.read() as connection:
-        own += connection.scalars(select(tables.learnt.c.arrays))
+        for learnt in connection.scalars(select(tables.learnt.c.arrays)):
+            own.append(learnt)
+            seals.append(seal_of(unpack(learnt)))
         for photo in connection.execute(select(tables.photos)):
             if owner in (None, photo.subject_id):
                 own += [photo.face, photo.template]
             else:
                 others += photo.template
     pieces = (blob[start : start + 24] for blob in own for start in range(500, len(blob), len(blob) // 4))
-    return [piece for piece in pieces if len(set(piece)) > 16 and piece not in others]
+    return seals + [piece for piece in pieces if len(set(piece)) > 16 and piece not in others]
 
 
 def postgres_log(url):
