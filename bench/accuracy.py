@@ -1,35 +1,31 @@
-"""Accuracy over HTTP, with default settings: the tables of docs/accuracy.md. A refused photo is a miss."""
+"""Accuracy over HTTP, with default settings, for docs/measurements.md. A refused photo is a miss."""
 
 import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from app import evaluation
 from app.evaluation import enroll_gallery, identify_all, summarise
 from app.evaluation.summary import Rate, Summary
-from app.recognition import ATTEMPT_FRAMES
 from app.scratch import scratch_server
 from bench import protocols
-from bench.faces import detector_only
 from bench.protocols import PHOTOS, Protocol, Sample
 from bench.report import Row, print_table
 from kiosk import Client
 from kiosk.answers import Method
 
-SMALL_GALLERIES = 3  # of each size
-
 
 @contextmanager
-def enrolled(protocol: Protocol, **settings: str | Path) -> Iterator[tuple[Client, str]]:
-    """An admin's client of a scratch server that holds the protocol's gallery, and its address."""
+def enrolled(protocol: Protocol, **settings: str | Path) -> Iterator[Client]:
+    """An admin's client of a scratch server that holds the protocol's gallery."""
     with (
         scratch_server(RDLRR_INPUT=protocol.input, **settings) as server,
         Client(server.url, server.key) as client,
     ):
         list(enroll_gallery(client, _uploads(protocol.gallery)))
-        yield client, server.url
+        yield client
 
 
 def measure(client: Client, protocol: Protocol, method: Method = "fused") -> Summary:
@@ -39,7 +35,7 @@ def measure(client: Client, protocol: Protocol, method: Method = "fused") -> Sum
 
 def print_crops() -> None:
     def row(protocol: Protocol) -> Row:
-        with enrolled(protocol) as (client, _):
+        with enrolled(protocol) as client:
             alone = [measure(client, protocol, method) for method in ("rdlrr", "lh_esrc")]
             return [protocol.name, *_cells(client, protocol), *(_share(s.rank_1) for s in alone)]
 
@@ -49,62 +45,18 @@ def print_crops() -> None:
 
 
 def print_photos() -> None:
-    def row(protocol: Protocol, title: str, **settings: Path) -> Row:
-        with enrolled(protocol, **settings) as (client, _):
-            return [title, *_cells(client, protocol)]
-
-    def rows(no_embedding: Path) -> Iterator[Row]:
-        for protocol in map(protocols.load, (*PHOTOS, "lfw-1000", *protocols.COVERED_PHOTOS)):
-            yield row(protocol, protocol.name)
-            yield row(protocol, f"{protocol.name}, no embedding", RDLRR_MODEL_DIR=no_embedding)
-
-    with detector_only() as folder:
-        print_table(_HEADER, rows(folder))
+    print_table(_HEADER, map(_row, (*PHOTOS, "lfw-1000", *protocols.COVERED_PHOTOS)))
 
 
-def print_small_galleries() -> None:
-    def cell(protocol: Protocol, size: int) -> str:
-        results = []
-        for start in range(0, SMALL_GALLERIES * size, size):
-            few = protocol.of_only(protocol.subjects[start : start + size])
-            with enrolled(few) as (client, _):
-                results.append(measure(client, few))
-        admitted = sum(each.admitted.count for each in results) / sum(each.admitted.total for each in results)
-        return f"{100 * admitted:.0f}; {max(each.strangers_admitted.count for each in results)}"
-
-    sizes, names = (1, 2, 5), (*PHOTOS, "yaleb-strangers-40")
-    print_table(
-        ["Protocol", "Strangers", *(f"Gallery of {size}" for size in sizes)],
-        ([p.name, len(p.strangers), *(cell(p, size) for size in sizes)] for p in map(protocols.load, names)),
-    )
+def print_without_weights() -> None:
+    names = ("orl", "caltech", "minority", "mfr2", "rmfrd", "caltech-sunglasses-all")
+    with TemporaryDirectory() as empty:
+        print_table(_HEADER, (_row(name, RDLRR_MODEL_DIR=empty) for name in names))
 
 
-def print_attempts() -> None:
-    def row(protocol: Protocol) -> Row:
-        with enrolled(protocol, RDLRR_COOLDOWN_SECONDS="0", RDLRR_KIOSK_RATE="10000") as (admin, url):
-            door = admin.create_door(name="Bench", challenge=False)
-            with Client(url, admin.create_key("bench", "kiosk", door["id"])["key"]) as kiosk:
-                own = [_attempt(kiosk, run) == run[0].subject for run in _runs(protocol.probes)]
-                strangers = [_attempt(kiosk, run) is not None for run in _runs(protocol.strangers)]
-        return [protocol.name, f"{sum(own)} of {len(own)}", f"{sum(strangers)} of {len(strangers)}"]
-
-    print_table(
-        ["Protocol", "Admitted", "Strangers admitted"], map(row, map(protocols.load, ("caltech", "orl")))
-    )
-
-
-def _runs(samples: Sequence[Sample]) -> Iterator[Sequence[Sample]]:
-    """Every run of consecutive photos of one person that is as long as an attempt."""
-    for _, group in groupby(samples, lambda sample: sample.subject):
-        own = list(group)
-        yield from (own[i : i + ATTEMPT_FRAMES] for i in range(len(own) - ATTEMPT_FRAMES + 1))
-
-
-def _attempt(kiosk: Client, frames: Sequence[Sample]) -> str | None:
-    attempt = kiosk.start_attempt()
-    for frame in frames:
-        attempt = kiosk.send_frame(attempt["id"], frame.encoded())
-    return attempt["subject"]
+def _row(name: str, **settings: str) -> Row:
+    with enrolled(protocol := protocols.load(name), **settings) as client:
+        return [name, *_cells(client, protocol)]
 
 
 def _uploads(samples: Sequence[Sample]) -> list[evaluation.Sample]:
@@ -134,8 +86,7 @@ def _share(rate: Rate) -> float:
 TABLES = {
     "crops": print_crops,
     "photos": print_photos,
-    "small": print_small_galleries,
-    "attempts": print_attempts,
+    "no-weights": print_without_weights,
 }
 
 

@@ -8,7 +8,6 @@ from os import environ
 from pathlib import Path
 
 from app.faces import Face, FaceReader, Weights
-from app.faces.weights import YUNET
 from app.problems import Problem
 from bench.protocols import PHOTOS, load
 
@@ -18,14 +17,6 @@ def weights() -> Iterator[Weights]:
     """Those in RDLRR_MODEL_DIR."""
     with tempfile.TemporaryDirectory() as cache:
         yield Weights(Path(environ["RDLRR_MODEL_DIR"]), Path(cache))
-
-
-@contextmanager
-def detector_only() -> Iterator[Path]:
-    """A folder of weights without the embedding network."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, YUNET.name).symlink_to(Path(environ["RDLRR_MODEL_DIR"], YUNET.name).resolve())
-        yield Path(folder)
 
 
 def outcome(read: Callable[[bytes], Face], photo: bytes) -> Face | Problem:

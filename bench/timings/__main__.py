@@ -1,4 +1,4 @@
-"""Time everything that users call, for the tables of docs/speed.md. Nothing else should be running."""
+"""Time everything that users call, for the tables of docs/measurements.md. Nothing else should be running."""
 
 import argparse
 from pathlib import Path
@@ -20,7 +20,9 @@ def arguments(description: str | None) -> argparse.Namespace:
 def print_timings(options: argparse.Namespace) -> None:
     visitors = Visitors.load()
 
-    print_table(["640×480 JPEG", "ms", "Times as fast"], rivals.against_the_peer(visitors))
+    print_table(
+        ["640×480 JPEG", "ms", "Times as fast as `face_recognition`", "As OpenCV"], rivals.against_the_peers()
+    )
     print()
     print_table(["Server", "Identifies a second", "Times one core"], rivals.on_more_cores(visitors))
     with TemporaryDirectory() as folder:

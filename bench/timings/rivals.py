@@ -1,14 +1,19 @@
-"""Identify beside `face_recognition`, beside its own floor, and beside itself on fewer cores."""
+"""Identify beside its peers, beside its own floor, and beside itself on fewer cores."""
 
+import io
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from app.faces import FaceReader
-from bench import peer
-from bench.faces import detector_only, weights
+from PIL import Image, ImageDraw
+
+from app.faces import Face, FaceReader, load_embedder
+from app.faces.weights import SFACE
+from bench.faces import weights
+from bench.peers import FaceRecognition, OpenCV
+from bench.protocols import DATA
 from bench.report import Row
 from bench.site import Site
 from bench.timings.calls import Visitors, in_turns
@@ -19,21 +24,34 @@ CLIENTS = 6
 ROUNDS = 4
 
 
-def against_the_peer(visitors: Visitors) -> list[Row]:
-    with (
-        weights() as source,
-        detector_only() as folder,
-        served(visitors, RDLRR_MODEL_DIR=str(folder)) as without,
-        served(visitors) as default,
-    ):
+def against_the_peers() -> list[Row]:
+    """On NUAA's webcam frames, whose people are enrolled from other frames."""
+    people = {folder.name: sorted(folder.iterdir()) for folder in sorted((DATA / "nuaa" / "live").iterdir())}
+    gallery = {who: [path.read_bytes() for path in paths[:3]] for who, paths in people.items()}
+    frames = [path.read_bytes() for paths in people.values() for path in paths[3:]]
+    with weights() as source, served(Visitors(gallery, [], [])) as client:
+        reader, embedder = FaceReader("photos", source), load_embedder(source)
+        assert embedder, source.advice(SFACE)
+        masked = {frame: _masked(frame, reader.probe(frame)) for frame in frames}
         calls: dict[str, Callable[[bytes], object]] = {
-            "`face_recognition` embeds the frame, in process": peer.embed,
-            "The floor: decode, detect and align, in process": FaceReader("photos", source).probe,
-            "Identify over HTTP with the images, no embedding": partial(without.identify, images=True),
-            "The same with the embedding": partial(default.identify, images=True),
+            "`face_recognition` embeds the frame, in process": FaceRecognition().embed,
+            "OpenCV's YuNet and SFace embed it, in process": OpenCV().embed,
+            "Our floor: decode, detect and embed, in process": lambda f: embedder.embed(reader.probe(f).chip),
+            "Identify over HTTP, with the pictures": partial(client.identify, images=True),
+            "The same in a mask": lambda frame: client.identify(masked[frame], images=True),
+            "Identify over HTTP, without the pictures": partial(client.identify, images=False),
         }
-        taken = in_turns(calls, visitors.images * 2)
-    return [[title, each, max(taken.values()) / each] for title, each in taken.items()]
+        taken = in_turns(calls, frames * 2)
+    first, second, *_ = taken.values()
+    return [[title, each, first / each, second / each] for title, each in taken.items()]
+
+
+def _masked(frame: bytes, face: Face) -> bytes:
+    left, top, width, height = face.box
+    with Image.open(io.BytesIO(frame)) as image:
+        ImageDraw.Draw(image).rectangle((left, top + 0.58 * height, left + width, top + height), "lightblue")
+        image.save(file := io.BytesIO(), "JPEG", quality=85)
+    return file.getvalue()
 
 
 def on_more_cores(visitors: Visitors) -> Iterator[Row]:

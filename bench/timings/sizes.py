@@ -67,9 +67,8 @@ def site_of(visitors: Visitors) -> Iterator[Site]:
 
 
 @contextmanager
-def served(visitors: Visitors, **env: str) -> Iterator[Client]:
-    with site_of(visitors) as site, site.serve(**env) as server, Client(server.url, server.key) as admin:
-        admin.retrain(wait=True)  # other weights have rebuilt the gallery
+def served(visitors: Visitors) -> Iterator[Client]:
+    with site_of(visitors) as site, site.serve() as server, Client(server.url, server.key) as admin:
         yield admin
 
 
