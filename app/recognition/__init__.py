@@ -1,4 +1,4 @@
-"""Who is this? Pure and in memory: templates and shards in, answers out.
+"""Who is this? It knows no database: templates and shards in, answers out.
 
 photo -> embed -> shortlist -> register -> decompose -> score -> pictures
 crop  ----------> shortlist -------------> decompose -> score -> pictures
