@@ -14,6 +14,7 @@ SERVER_COMMANDS = {
     "restore": "Restore a site from an archive.",
     "secrets": "Make the secrets for Docker Compose.",
     "serve": "Run the server.",
+    "settings": "List the server's settings.",
 }
 
 main = Rdlrr({"app.commands": SERVER_COMMANDS, "kiosk.commands": CLIENT_COMMANDS}, Problem)

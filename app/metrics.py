@@ -52,7 +52,7 @@ CLOCK_JUMPS = Counter("rdlrr_clock_jumps", "Jumps of the clock by more than a da
 MODEL_VERSION = Gauge("rdlrr_model_version", "The current version of the model")
 MODEL_AGE = Gauge("rdlrr_model_age_seconds", "Time since the model last changed")
 SUBJECTS = Gauge("rdlrr_subjects", "People enrolled")
-GROUPS = Gauge("rdlrr_groups", "Shards of the model", ["state"])
+GROUPS = Gauge("rdlrr_groups", "Shards of the model: trained, waiting or failed", ["state"])
 
 _STAGES = Histogram("rdlrr_stage_seconds", "Time spent in each stage", ["stage"], buckets=_SECONDS)
 DETECT = _STAGES.labels("detect")

@@ -1,4 +1,8 @@
-"""A photo in any form that a program holds it, as a file to upload."""
+"""A photo in any form that a program holds it, as a file to upload.
+
+A URL is never fetched. An array is height × width, or height × width × 3 in RGB order, from 0 to 255 or from
+0 to 1. Pixels are sent without loss, or as a JPEG if they are in colour and over 4 megapixels.
+"""
 
 import os
 from collections.abc import Iterable

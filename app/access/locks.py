@@ -135,6 +135,11 @@ class Endpoint(BaseModel):
 
 
 class HttpLock(Endpoint):
+    """The server sends this request. A `body` goes as JSON if it starts with { or [, and otherwise as a form.
+
+    For a lock that wants Basic authentication but does not ask for it, write user:password@ in the address.
+    """
+
     kind: Literal["http"]
     method: Literal["GET", "POST", "PUT"] = "GET"
     body: Annotated[str, Field(max_length=2000)] | None = None
@@ -179,6 +184,11 @@ class SignedWebhook(Endpoint):
 
 
 class WebhookLock(SignedWebhook):
+    """The server sends a POST that is signed to the Standard Webhooks specification.
+
+    Its body is `{"type": "door.open", "timestamp": ..., "data": {"door_id", "subject_id", "attempt_id"}}`.
+    """
+
     def request(self, event: Event) -> httpx.Request:
         return self.signed(f"msg_{uuid4().hex}", "door.open", now(), event)
 

@@ -26,14 +26,18 @@ class SiteMetrics(Collector):
             yield from _of_receivers(receivers.counted(connection))
             backup = audit.last_time(connection, "backup")
         age = _age(backup) if backup else math.inf
-        yield GaugeMetricFamily("rdlrr_backup_age_seconds", "Time since the last backup", age)
+        yield GaugeMetricFamily("rdlrr_backup_age_seconds", "Time since the last backup, or infinity", age)
 
 
 def _of_doors(states: list[Record]) -> list[Metric]:
     labels = ["door_id", "door"]
-    events = CounterMetricFamily("rdlrr_door_events", "What happened at a door", labels=[*labels, "type"])
+    events = CounterMetricFamily(
+        "rdlrr_door_events",
+        "What happened at a door, by the types that receivers are sent",
+        labels=[*labels, "type"],
+    )
     heartbeat = GaugeMetricFamily(
-        "rdlrr_door_heartbeat_age_seconds", "Time since it was heard", labels=labels
+        "rdlrr_door_heartbeat_age_seconds", "Time since its kiosk was heard, if it ever was", labels=labels
     )
     for door in states:
         for event_type in get_args(EventType):

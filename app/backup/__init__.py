@@ -1,4 +1,4 @@
-"""A whole site in one encrypted file, and back. docs/backup.md describes the format and the rules."""
+"""A whole site in one encrypted file, and back. `rdlrr restore --help` gives the rules."""
 
 from app.backup.archive import Archive, open_archive, write_archive
 from app.backup.restoring import Restored, restore

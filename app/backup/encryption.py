@@ -2,6 +2,15 @@
 
 pyrage streams only to a public key. So each archive has a key pair of its own, whose secret half is
 encrypted with the passphrase and stands in front.
+
+    line 1      rdlrr backup 1
+    line 2      that secret half, an age identity, in base64
+    the rest    an age stream for that identity, which holds what archive.py describes
+
+So the `age` program (https://age-encryption.org) opens an archive too:
+
+    sed -n 2p site.rdlrr | base64 -d > key.age
+    tail -n +3 site.rdlrr | age --decrypt --identity key.age | head -n 1
 """
 
 import base64

@@ -36,7 +36,18 @@ PAUSE = timedelta(minutes=1)  # after each scheduled backup, and so before a fai
 def command(archive: Path, passphrase_file: Path | None, keep: int | None, hours: int | None) -> None:
     """Write the whole site to ARCHIVE, encrypted; - is standard output.
 
-    If ARCHIVE is a folder, it gets a new file. Use the server's settings. The server may be running.
+    Use the server's settings. The server may be running. The passphrase has 12 characters or more.
+
+    An archive holds the people, their faces, the model, the doors and receivers with their secrets, the keys'
+    hashes, the retention rules, the events and the ids of what was erased. It leaves out settings, weights,
+    open attempts, unsent messages and the proxy's certificates. It does not depend on the encryption key.
+
+    The file can be read only by its owner, and appears whole or not at all. It replaces an older archive,
+    but no other file. It can be written while the database's disk is full, if it goes to another disk.
+
+    If ARCHIVE is a folder, it gets a numbered file, such as 000042_2030-01-31_0200.rdlrr. --keep deletes only
+    files with such names, once the new one is whole. With --every, a failed backup is tried again after a
+    minute, and a restart does not bring the next one forward.
     """
     settings = Settings.load()
     configure_logs(settings.log_level)

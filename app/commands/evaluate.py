@@ -43,6 +43,19 @@ def command(
 
     SOURCE is a folder with a subfolder of photos for each person, or a CSV file of role, subject and path.
     A temporary server does the work, with this shell's RDLRR_ settings. The live gallery is never touched.
+    The report is one file that makes no request. It holds faces, so only its owner can read it.
+
+    Of a folder, people with one photo are the first to be held out as strangers. Everybody else keeps at
+    least one photo to be tested with.
+
+    \b
+    In a CSV file, paths start at the file's folder, and the roles are:
+      gallery    Enrol this photo
+      probe      An enrolled person comes back
+      stranger   Somebody who is never enrolled; one subject for each stranger
+
+    Each decision is made on one photo, where a door combines several frames. A refused photo is a miss, and
+    so is every probe of somebody who could not be enrolled.
     """
     if source.is_dir():
         protocol = split_people(photos_by_person(source), gallery_photos, strangers, seed)

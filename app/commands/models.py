@@ -12,7 +12,8 @@ from kiosk.terminal import say
 def command() -> None:
     """Download the weights that are missing, and list them all. Fails if any is missing or altered.
 
-    With RDLRR_MODEL_DIR set, nothing is downloaded.
+    A download is kept only if its SHA-256 is the expected one. The server does the same at its start, and
+    goes on with what it has. With RDLRR_MODEL_DIR set, nothing is downloaded.
     """
     settings = Settings.load()
     weights = Weights(settings.model_dir, settings.cache_dir)

@@ -28,8 +28,35 @@ from kiosk.terminal import count, local_time, note, say
 def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
     """Replace the site's people and model with those in ARCHIVE; - is standard input.
 
-    Run it with the server's settings. The server may be running. Whoever the site has since erased
-    stays so, and where the site is stricter than the archive about who may come in, it stays so.
+    Run it with the server's settings. The server may be running, but doors stay shut until it ends. If it
+    fails or is killed, nothing has changed. Where the site and the archive differ about who may come in, the
+    stricter of the two holds.
+
+    \b
+    What the site has done since the backup, and what is left of it:
+      Erased a person or a photo         Still erased
+      Suspended, or recorded a refusal   Still so
+      Changed a start or an expiry       The later start, the earlier expiry
+      Changed a person's groups          Only those that they have in both
+      Changed badges or a PIN            The site's, less any removed badge,
+                                         and less a PIN that the archive lacks
+      Renamed or reserved a group        Still so
+      Changed a door's groups or hours   What both allow, or else the site's
+      Made a door's checks stricter      Still so
+      Changed a lock or a receiver       As the site has it
+      Added a holiday                    Still there
+      Removed a holiday                  Back, unless that would open a door
+      Revoked a key                      Still revoked
+      Made a key or a door               Still there: check after a break-in
+      Set retention rules                Kept, and the days count afresh
+      Logged events                      Kept, beside the archive's
+      Enrolled a person or a photo       Gone
+      Renamed a person or a door         As in the archive
+      Removed a door                     Back, but its kiosk must pair again
+
+    A person whose archived photos have all been erased stays, with no photo. Somebody whose access was
+    changed, and who was then lost to an older archive, comes back suspended. If the site was started with
+    another RDLRR_ADMIN_KEY, the archive's is revoked. An archive of a later version is refused.
     """
     settings = Settings.load()
     configure_logs(settings.log_level)

@@ -32,7 +32,7 @@ def command(host: str, encryption_key: bool) -> None:
         return
     host = _checked(host)
     lines = (
-        "# Keep this file private. Any setting from docs/settings.md can be added to it.",
+        "# Keep this file private. Any setting that `rdlrr settings` lists can be added to it.",
         f"RDLRR_HOST={host}",
         f"RDLRR_ADMIN_KEY=rdlrr_{secrets.token_urlsafe(32)}",
         f"RDLRR_ENCRYPTION_KEY={new_key()}",

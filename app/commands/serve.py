@@ -23,7 +23,17 @@ DRAIN_SECONDS = 8  # within the ten that Docker allows
     "--workers", default=1, show_default=True, type=click.IntRange(1), help="Processes; each holds the model."
 )
 def command(host: str, port: int, workers: int) -> None:
-    """Migrate the database and run the server. It is set up by RDLRR_* environment variables."""
+    """Migrate the database and run the server. `rdlrr settings` lists the variables that set it up.
+
+    It speaks plain HTTP. Put a TLS proxy in front of it before a network can reach it, and set
+    FORWARDED_ALLOW_IPS to the proxy's address. Pairing links then use https, and wrong keys are counted by
+    their real source.
+
+    Each worker keeps its own rate limits and metrics. For whole metrics, run servers on separate ports.
+    A process holds up to 2,730 connections, or a third of `ulimit -Hn` if that is less.
+
+    On SIGTERM, running requests get eight seconds. The next server does a dropped training again.
+    """
     settings = Settings.load()
     configure_logs(settings.log_level)
     asyncio.run(_require_free(host, port))

@@ -1,4 +1,9 @@
-"""Rates, with confidence intervals that count people, because one person's photos tend to fail together."""
+"""Rates, with confidence intervals that count people, because one person's photos tend to fail together.
+
+The method is a Bayesian bootstrap with one extra, unseen person who goes against the result: always an error
+for the upper end, never for the lower. With one photo a person, that is the Clopper-Pearson interval. So with
+no stranger admitted of 10, 100 or 3,700, the rate may still be 31%, 3.6% or 0.1%.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

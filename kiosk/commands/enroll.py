@@ -100,6 +100,44 @@ def command(
 
     With --csv, FOLDER holds the photos that the list names, and is the list's own folder by default.
     Running it again changes nothing. It exits with 1 if somebody could not be enrolled or changed.
+    A refused photo or person stops nobody else. A fault in a list stops it before anything changes.
+
+    \b
+    A list's columns, with some of their other titles. Only subject is needed:
+      subject        ID, staff number, employee no. Leading zeros are kept
+      display name   Name, full name; or first name and last name
+      badges         Badge no, card number. With ; between them. none or lost
+                     takes them away; 0, - and n/a are blank. It is also the
+                     subject, if there is no other
+      photo          Picture, file name. With ; between them. Case and suffix
+                     may differ. none adds somebody for badge and PIN alone
+      start          Start date, hire date, valid from
+      expiry         Valid until, end date, leaving date. A date, or never
+      consent        Biometric consent, consent date. A clear yes or no
+      status         Active. active or yes; inactive, left or terminated
+      groups         Group, access groups. With , or ; between them
+
+    In a title, case, spaces, punctuation and a hint in brackets make no difference. Of several columns for
+    the start, expiry or status, the strictest holds. Rows with the same subject are one person, and must
+    agree. A badge passes to another person only if the list gives its holder a different one.
+
+    New photos of known people are added. A file with the name and size of one that was sent before is not
+    sent again, so a deleted photo stays deleted. Nothing outside FOLDER is read.
+
+    A list has at most 50,000 rows and 16 MiB, and may begin with up to 20 title rows. A workbook's numbers
+    are read as the sheet shows them. Formulas give their saved results, and a merged cell holds for each of
+    its rows. Hidden rows are read, but hidden sheets are not. Unpacked and without its pictures, a workbook
+    may hold 32 MiB and 2,000,000 cells. Save an .xls file as .xlsx first. A CSV file may use commas,
+    semicolons, tabs or |, and begin with a sep= line.
+
+    Dates may be written 2030-12-31, 31 Dec 2030, 31.12.2030 or 12/31/2030. 01/02/2030 needs --date-order,
+    unless other dates prove the order; 01/02/30 always does. An expiry with no time, or with 00:00, lasts
+    through that day in the site's time zone. The year 9999 means never.
+
+    From a small list, --sync may suspend five people or half, whichever is fewer, and otherwise a tenth.
+    A person belongs to the last list that named them. A list is old if it was saved before one that has since
+    named the same people; a copy is as old as its original. A group or date that was tightened by hand holds
+    until a list agrees with it. While a list shows a removed badge, that person's badges stay as they are.
     """
     list_options["columns"] |= dict.fromkeys(ignore, "ignored")
     options = cast(ListOptions, {name: value for name, value in list_options.items() if value is not None})

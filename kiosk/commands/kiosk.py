@@ -54,7 +54,30 @@ def command(
 ) -> None:
     """Run a door with the kiosk key in RDLRR_KEY.
 
-    Each attempt is a line of JSON on standard output, whose outcome is granted, denied or error.
+    Each attempt is a line of JSON on standard output, whose outcome is granted, denied or error. Prompts
+    for the person go to standard error. Passers-by print nothing. An outage prints one error for each cause.
+
+    A camera always gives its newest picture, scaled down to 960 pixels. The first may take a minute, because
+    video starts at a keyframe: if so, set the camera's keyframe interval to a second or two. A video file
+    is thinned to --fps, and a folder is read in natural order; then the command ends.
+
+    A camera's address is never printed. In its password, write # as %23, / as %2F, ? as %3F and % as %25.
+    After a wrong password the kiosk waits a minute, because cameras lock an account after quick tries.
+    If --camera-ca-file holds authorities, the camera's certificate must be made for the address in --source.
+
+    The --on-grant command is split into words as a shell would. Its environment holds RDLRR_SUBJECT,
+    RDLRR_DISPLAY_NAME and RDLRR_ATTEMPT_ID, which a script must quote, and neither the key nor the camera's
+    address. The kiosk waits for it, sends its output to standard error, and kills it after 30 seconds.
+
+    \b
+    The door stays shut in every fault:
+      No picture for 5 seconds           It reconnects every 2 seconds
+      No answer within 10 seconds        It tries again after 2 seconds
+      The key is wrong or revoked        It exits with 1
+      The badge reader is unplugged      It exits with 1, after 30 seconds
+      A recording ends in an outage      It exits with 3
+
+    A heartbeat goes to the server every 15 seconds while the camera works.
     """
     door = DoorLoop(
         connect(timeout=ANSWER_SECONDS, patience=0),

@@ -25,7 +25,10 @@ EVENT_TYPES = get_args(EventType)
 
 @click.group("receivers", cls=ServerGroup)
 def command() -> None:
-    """Send what happens at doors to webhooks and MQTT brokers. RECEIVER is a name or an id."""
+    """Send what happens at doors to webhooks and MQTT brokers. RECEIVER is a name or an id.
+
+    The server's /docs describes the messages and the topics, under POST /receivers.
+    """
 
 
 def receiver_options(function: Decorated) -> Decorated:

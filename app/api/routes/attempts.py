@@ -37,13 +37,22 @@ class Attempt(BaseModel):
 @router.post("/attempts", status_code=201)
 @allow("kiosk")
 def open_attempt(call: Call, new: NewAttempt | None = None) -> Attempt:
+    """For a program that tells one visit from the next by itself. Others use /doorway/frames.
+
+    An attempt waits 30 seconds for somebody to come, and lasts 30 more from then. It belongs to the key that
+    opened it. If nobody looked at the camera, it is not recorded. A paused door answers 429 `cooldown`.
+    """
     return _told(call.site.attempts.open(call.caller, new.badge if new else None))
 
 
 @router.post("/attempts/{attempt_id}/frames")
 @allow("kiosk", lane="faces", max_bytes=ONE_PHOTO)
 async def send_frame(call: Call, attempt_id: UUID, image: UploadFile) -> Attempt:
-    """Send frames one at a time until the outcome is no longer `pending`. A grant fires the door's lock."""
+    """Send frames one at a time until the outcome is no longer `pending`. A grant fires the door's lock.
+
+    Show the person each `prompt`. A frame for a denied or expired attempt answers `denied`, and one for a
+    granted attempt 409.
+    """
     site = call.site
     progress = await site.lanes["faces"].run(site.attempts.see, call.caller, attempt_id, await image.read())
     answer = _told(progress)

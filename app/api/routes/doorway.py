@@ -42,6 +42,7 @@ class PinEntry(Body):
 @router.post("/heartbeat")
 @allow("kiosk")
 def heartbeat(call: Call) -> Me:
+    """As /me, and marks the door as seen. If the door in the answer has `pin`, offer a keypad."""
     presence.heartbeat(call.site.database, door_of(call.caller))
     return describe_caller(call)
 
@@ -59,7 +60,24 @@ async def watch(
         float, Form(ge=0, le=3600, description="Seconds that a person must be gone before a new visit")
     ] = REARM_SECONDS,
 ) -> Doorway:
-    """Send frames one at a time, for as long as the kiosk runs. A grant fires the door's lock."""
+    """Send frames one at a time, for as long as the kiosk runs. A grant fires the door's lock.
+
+    Send five or more a second, not mirrored, and give each kiosk its own key. `show` is what to tell the
+    person. An `outcome` is told again while they stay, so act once on each `attempt`. The rules:
+
+    - Somebody is at the door when their face is 18% of the picture's shorter side and 56 pixels, and not at
+      its edge. They get one attempt when they look at the camera for three frames, which decide who it is.
+    - A covered face that is not recognised is asked once to uncover, and has 8 seconds for it.
+    - The challenge comes next. A stranger is prompted like anybody else, and is denied only at the end.
+    - A grant reads the door, the key and the person again, and is on disk before the lock is called.
+    - A visit ends when the doorway has been empty for `rearm` seconds, when others have stood there for 10,
+      or after 30 seconds without a frame. Time in which the camera or the server is away is not empty time.
+    - A visit gets up to two more attempts if the lock refused or could not be reached, if an attempt was
+      broken off, or if an unknown face is recognised within 5 seconds or on uncovering. A lock that is only
+      silent may have opened, so it is not called again.
+    - A badge waits 10 seconds for a face. Reading it again changes nothing; another starts a new attempt.
+    - Towards a pause of the door a visit counts once, and not at all if the person just walked off.
+    """
     site, frame = call.site, Frame(await image.read(), badge, interval, rearm)
     reply = await site.lanes["faces"].run(site.visits.see, call.caller, frame)
     answer = _told(reply)

@@ -22,7 +22,7 @@ POLL_SECONDS = 0.05
 
 router = guarded_router("model")
 
-Wait = Annotated[bool, Query(description="Answer after training")]
+Wait = Annotated[bool, Query(description="Answer after training, or after ten minutes")]
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,20 @@ class ModelStatus(inspection.Progress):
 @router.get("/model")
 @allow("admin", "enroller", "viewer")
 def show_model(call: Call) -> ModelStatus:
+    """People are trained in shards of about 256 photos, which `groups` counts.
+
+    | `state` | Meaning |
+    |---|---|
+    | `empty` | Nobody is enrolled |
+    | `training` | An enrolment, erasure or retraining has not been cleared up yet. Identify works meanwhile |
+    | `ready` | Every shard is trained |
+    | `failed` | A shard's training failed, and `error` says how. What it had before still serves |
+
+    A shard is trained once it has not changed for two seconds, and split when it has grown by half. A failed
+    one is tried again at its next change, on /model/retrain and at the next start. `version` rises with every
+    change of photos and every training. `iterations` and `residuals` are the largest among the shards.
+    `damaged_images` counts the photos that are left out because their stored face is damaged.
+    """
     return _status(call.site.gallery)
 
 
@@ -67,7 +81,7 @@ async def retrain(call: Call, wait: Wait = False) -> ModelStatus:
 @router.get("/model/export", response_class=Response, responses=ZIP)
 @allow("admin")
 def export_model(call: Call) -> Response:
-    """D, W and the rest of each trained shard, as .npz."""
+    """D, W and the rest of each trained shard, as .npz: `group0/D`, `group0/W` and so on."""
     return zip_file("model.npz", partial(inspection.export, call.site.database, call.caller))
 
 

@@ -62,7 +62,42 @@ class Delivery(BaseModel):
 @router.post("/receivers", status_code=201)
 @allow("admin")
 def create_receiver(call: Call, new: NewReceiver) -> Receiver:
-    """It is sent what happens from now on."""
+    """It is sent what happens from now on. Secrets are hidden and kept as a lock's are.
+
+    | Type | Sent when |
+    |---|---|
+    | `granted` | Somebody was granted entry, or an admin opened the door. The lock may still fail |
+    | `denied` | Somebody was denied |
+    | `lock_failed` | The lock did not open after a grant. It has that grant's `attempt_id` |
+    | `paused` | The door paused after several denials in a row |
+    | `offline` | Its kiosk has sent no heartbeat for 90 seconds in which the server was up |
+    | `online` | Its heartbeats began, or came back |
+
+    A message has `door_id`, `door_name`, `attempt_id`, `subject_id`, `remote` (an admin opened the door), a
+    denial's `reason`, and an `explanation` in words. With `names` it also has `subject` and `display_name`.
+    What does not apply is null. In a denial, the person may be the owner of a badge that somebody else used.
+
+    **A webhook** gets a POST of `{"type": "door.denied", "timestamp": "...", "data": {...}}`, signed to the
+    Standard Webhooks specification. Any 2xx means that it was taken. Redirects are not followed.
+
+    **A broker** must speak MQTT 5. Messages have QoS 1. The server subscribes to nothing.
+
+    | Topic | Holds | Retained |
+    |---|---|---|
+    | `rdlrr/DOOR_ID/event` | JSON with `event_type`, `id`, `timestamp` and the fields above | No |
+    | `rdlrr/DOOR_ID/status` | `online` or `offline`, repeated every minute | Yes |
+    | `rdlrr/test` | A test message | No |
+    | `homeassistant/event/rdlrr/DOOR_ID/config` | Discovery of Access | Yes |
+    | `homeassistant/binary_sensor/rdlrr/DOOR_ID/config` | Discovery of Kiosk | Yes |
+
+    Kiosk is unavailable once the server has been silent for three minutes. Removing a door removes its
+    device. Removing the receiver removes them all, if the broker can be reached.
+
+    **Delivery.** A receiver has ten seconds to take a message. One that fails is tried again after a second,
+    and then less often, down to once a minute. Later ones wait behind it, for as long as their events are
+    kept. A message comes twice if its answer was lost, with the same id, which a webhook finds in the header
+    `webhook-id`. One replica sends at a time. If it dies, another takes over within 30 seconds.
+    """
     return _shown(receivers.create(call.site.database, call.caller, new.model_dump()))
 
 

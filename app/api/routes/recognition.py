@@ -74,7 +74,24 @@ async def identify(
     method: Method = "fused",
     faces: Annotated[Literal["nearest", "all"], Query(description="`all` adds the list `faces`")] = "nearest",
 ) -> Response:
-    """Say whose is the nearest face in a photo. This never fires a lock."""
+    """Say whose is the nearest face in a photo. This fires no lock, and ignores doors' groups and hours.
+
+    DZ is an enrolled person's face, and a score would guide an impostor. So enrollers and kiosks get `score`,
+    `recovered_image`, `error_image`, `cover_image` and a crop's `occlusion` only with a match. The images are
+    grey PNGs of one size. Only admins may choose a `method`.
+
+    | `reason` | Meaning |
+    |---|---|
+    | `empty_gallery` | Nobody is enrolled |
+    | `below_threshold` | Nobody scored high enough |
+    | `too_close` | Two people were too close to call |
+    | `covered` | Too little of the face was visible |
+    | `no_consent`, `suspended`, `expired`, `not_started`, `erased` | Recognised, but may not match |
+
+    `faces=all` also finds small faces: down to 20 pixels wide, or a 64th of the longer side of a photo over
+    1,280 pixels. Each is decided alone and is an event, so ten strangers have ten chances of a false match.
+    The rest of the answer is still about the nearest face. These requests never wait in the doors' queue.
+    """
     gallery, caller = call.site.gallery, call.caller
 
     def nearest() -> Response:
@@ -100,7 +117,10 @@ async def verify(
     images: WithImages = True,
     method: Method = "fused",
 ) -> Response:
-    """Say whether a photo shows the named person."""
+    """Say whether a photo shows the named person. The answer is as for /identify.
+
+    For a label that nobody has, a kiosk gets `unknown`, and other roles 404.
+    """
     gallery, caller = call.site.gallery, call.caller
 
     def claimed() -> Response:

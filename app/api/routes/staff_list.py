@@ -80,7 +80,11 @@ Options = Annotated[Json[ListOptions] | None, Form(description="As JSON")]
 @router.post("/staff-list/preview", form_limits={"max_files": 1, "max_part_size": OPTIONS_BYTES})
 @allow("admin", "enroller", lane="lists", max_bytes=MAX_TABLE_BYTES + OPTIONS_BYTES)
 def preview_list(call: Call, file: UploadFile, options: Options = None) -> ListPlan:
-    """What importing a CSV or .xlsx file would change."""
+    """What importing a CSV or .xlsx file would change. `rdlrr enroll --help` describes the file.
+
+    The server keeps no copy. Give `options.saved_at`, so that an old file is noticed. A `bad_list` refusal
+    may hold a `question`, which names the option that answers it.
+    """
     sheet, staff = _read(call, file, options or ListOptions())
     return _shown(sheet, staff, importing.preview(call.site.database, _authority(call), staff))
 
@@ -88,7 +92,11 @@ def preview_list(call: Call, file: UploadFile, options: Options = None) -> ListP
 @router.post("/staff-list", form_limits={"max_files": 1, "max_part_size": OPTIONS_BYTES})
 @allow("admin", "enroller", lane="lists", max_bytes=MAX_TABLE_BYTES + OPTIONS_BYTES)
 def import_list(call: Call, file: UploadFile, options: Options = None) -> ListPlan:
-    """Do all that needs no photo. Then send each step's `photos` to /enroll, with a newcomer's `fields`."""
+    """Do all that needs no photo. Then send each step's `photos` to /enroll, with a newcomer's `fields`.
+
+    Pass the preview's leavers in `options.leavers`. To /enroll, also pass the plan's `list_name` and
+    `listed_at`, and `new=true` for a newcomer.
+    """
     options = options or ListOptions()
     sheet, staff = _read(call, file, options)
     plan = importing.carry_out(call.site.gallery, call.caller, _authority(call), staff, options.leavers)
