@@ -1,6 +1,7 @@
 """Calling a door's lock, and trying again for a moment if that fails."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from typing import Annotated, Literal
 from uuid import UUID
@@ -44,26 +45,34 @@ class Locks:
 
 
 async def _call(link: Link, request: httpx.Request) -> Opening:
-    failure, is_shut = "The lock did not answer in time.", False
+    """It tries again only after a call that surely opened nothing, and while an answer can still come."""
+    last_try = time.monotonic() + OPEN_WITHIN_SECONDS - RETRY_SECONDS
     try:
         async with asyncio.timeout(OPEN_WITHIN_SECONDS):
             while True:
-                try:
-                    response = await link.send(request)
-                except SEND_ERRORS as error:
-                    if is_untrusted(error):
-                        advice = "Give the door the certificate that the lock has now."
-                        return Opening("failed", f"The lock's certificate is not trusted. {advice}")
-                    failure = f"The lock could not be reached ({type(error).__name__})."
-                    is_shut = isinstance(error, httpx.ConnectError)
-                else:
-                    if response.is_success:
-                        return Opening("opened")
-                    failure, is_shut = f"The lock answered HTTP {response.status_code}.", True
-                    if response.status_code == httpx.codes.UNAUTHORIZED:
-                        failure += " Check its password or token."
-                    if not (response.is_server_error or is_throttled(response)):
-                        return Opening("failed", failure, is_shut)
+                opening, may_pass = await _call_once(link, request)
+                if not may_pass or time.monotonic() + RETRY_SECONDS > last_try:
+                    return opening
                 await asyncio.sleep(RETRY_SECONDS)
     except TimeoutError:
-        return Opening("failed", failure, is_shut)
+        return Opening("failed", "The lock did not answer in time.")
+
+
+async def _call_once(link: Link, request: httpx.Request) -> tuple[Opening, bool]:
+    """What came of it, and whether that is a failure which may soon pass."""
+    try:
+        response = await link.send(request)
+    except SEND_ERRORS as error:
+        cause = type(error).__name__
+        if is_untrusted(error):
+            advice = "Give the door the certificate that the lock has now."
+            return Opening("failed", f"The lock's certificate is not trusted. {advice}"), False
+        if isinstance(error, httpx.ConnectError | UnicodeError):
+            return Opening("failed", f"The lock could not be reached ({cause}).", is_shut=True), True
+        return Opening("failed", f"The lock's answer was lost ({cause}). It may have opened."), False
+    if response.is_success:
+        return Opening("opened"), False
+    failure = f"The lock answered HTTP {response.status_code}."
+    if response.status_code == httpx.codes.UNAUTHORIZED:
+        failure += " Check its password or token."
+    return Opening("failed", failure, is_shut=True), response.is_server_error or is_throttled(response)

@@ -1,9 +1,13 @@
 """Signing in to real kinds of lock, and keeping their secrets."""
 
+import asyncio
 import base64
+import threading
+from types import SimpleNamespace
 
 import pytest
 
+from app.access import opening
 from app.access.locks import HIDDEN
 from tests.support.relays import HomeAssistant, Shelly
 from tests.support.server import on_sqlite_only, refusal
@@ -20,8 +24,8 @@ class Door:
         self.path = f"/doors/{self.created['id']}"
 
     def open(self):
-        opening = self.admin.post(f"{self.path}/open").json()
-        return opening["detail"] or opening["lock"]
+        answer = self.admin.post(f"{self.path}/open").json()
+        return answer["detail"] or answer["lock"]
 
     def change(self, **fields):
         return self.admin.patch(self.path, json={"lock": self.admin.get(self.path).json()["lock"] | fields})
@@ -127,3 +131,21 @@ def test_secrets_are_never_shown_and_are_kept_only_for_the_same_host(server, adm
 )
 def test_a_lock_that_could_not_be_called_is_refused_with_the_cause(server, fields, cause):
     assert cause in Door(server, url="https://relay.example").change(**fields).json()["detail"]
+
+
+def test_a_call_that_may_have_arrived_is_not_made_again(server):
+    calls = []
+    with stub_http(calls.append) as url:  # it hangs up without a word
+        assert "may have opened" in Door(server, url=url).open()
+    assert len(calls) == 1
+
+
+@pytest.mark.usefixtures("kind")
+def test_a_lock_that_refuses_and_then_falls_silent_is_not_taken_for_shut(monkeypatch):
+    monkeypatch.setattr(opening, "OPEN_WITHIN_SECONDS", 1)
+    statuses, over = [503], threading.Event()
+    with stub_http(lambda exchange: exchange.reply(statuses.pop(), b"") if statuses else over.wait()) as url:
+        door = SimpleNamespace(id=None, lock={"kind": "http", "url": url})
+        answer = asyncio.run(opening.Locks().open(door))
+        over.set()
+    assert (answer.lock, answer.is_shut) == ("failed", False)
