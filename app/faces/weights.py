@@ -1,9 +1,12 @@
 """Pretrained weights: where they are, and fetching them from their makers."""
 
+import asyncio
 import hashlib
 import os
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -16,7 +19,7 @@ from app.problems import Problem
 Loaded = TypeVar("Loaded")
 
 MAX_DOWNLOAD_BYTES = 64 * 2**20
-_TIMEOUT = httpx.Timeout(20, connect=3)
+PATIENCE_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,9 @@ class Weights:
             if not self._may_download or self.path(source):
                 continue
             try:
-                write_atomically(self._folder / source.name, _download(source))
+                with ThreadPoolExecutor(1) as apart:  # a worker starts inside its server's event loop
+                    data = apart.submit(asyncio.run, _download(source)).result()
+                write_atomically(self._folder / source.name, data)
             except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, OSError, ValueError) as error:
                 self._failures[source] = f"The download failed ({error}). "
                 if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
@@ -133,15 +138,23 @@ def write_atomically(path: Path, data: bytes) -> None:
         partial.replace(path)
 
 
-def _download(source: Source) -> bytes:
+async def _download(source: Source) -> bytes:
+    """As a task, because httpx puts no time limit on greeting a SOCKS proxy."""
     received = bytearray()
-    with httpx.stream("GET", source.url, follow_redirects=True, timeout=_TIMEOUT) as response:
+    timeout = httpx.Timeout(PATIENCE_SECONDS, connect=3)
+    async with httpx.AsyncClient(follow_redirects=True, timeout=timeout) as client:
+        try:
+            sending = client.send(client.build_request("GET", source.url), stream=True)
+            response = await asyncio.wait_for(sending, PATIENCE_SECONDS)
+        except TimeoutError:
+            raise httpx.ConnectTimeout("no answer") from None
         if not response.is_success:
             raise ValueError(f"HTTP {response.status_code}")
-        for chunk in response.iter_bytes():
-            received += chunk
-            if len(received) > MAX_DOWNLOAD_BYTES:
-                raise ValueError("the file is too large")
+        async with aclosing(response):
+            async for chunk in response.aiter_bytes():
+                received += chunk
+                if len(received) > MAX_DOWNLOAD_BYTES:
+                    raise ValueError("the file is too large")
     if not source.matches(data := bytes(received)):
         raise ValueError("its SHA-256 is not the expected one")
     return data

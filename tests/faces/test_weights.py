@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import os
+import socket
 import socketserver
 import threading
 from dataclasses import replace
@@ -110,6 +111,16 @@ def proxy(monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # httpcore leaves its socket
+@pytest.mark.usefixtures("proxy")
+def test_a_proxy_that_never_answers_is_given_up(source, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.faces.weights.PATIENCE_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{silent.getsockname()[1]}")
+        assert "no answer" in fetched(tmp_path, source("net"))[0].advice
+    gc.collect()
 
 
 def test_weights_come_through_a_socks_proxy(source, proxy, tmp_path, monkeypatch):
