@@ -40,6 +40,10 @@ _DOUBT = re.compile(
     rf"|\b({_REFUSED}|{_NEGATION}|{_UNKNOWN}|false|nein|nee|non)\b"
     r"|\bno\b(?!\.? ?\d+\b(?![-/.]\d))"  # but not the "no." of "form no. 7"
 )
+_ON_CONSENT = re.compile(
+    rf"^({YES})(?!\w)|\b({_AGREED}|agree\w*|approv\w*|confirm\w*|consent(s|ing)?|signs?|signature|ok(ay)?"
+    r"|forms?|paper\w*|contract|file|policy|notice|letter|e-?mail\w*|verbal\w*|oral\w*|written|writing)\b"
+)
 
 
 def is_clear_yes(record: str) -> bool:
@@ -56,6 +60,13 @@ def is_clear_no(record: str) -> bool:
 def bars(record: str | None) -> bool:
     """Whether a record in somebody's own words says no, or may. In doubt the door stays shut."""
     return record is not None and (is_clear_no(record) or bool(_DOUBT.search(plain(record))))
+
+
+def is_understood(record: str) -> bool:
+    """Words of which none is known may be a refusal. A date, or a reference such as C-17, is not."""
+    text = plain(record)
+    has_words = any(not any(map(str.isdigit, token)) or not token.isascii() for token in text.split())
+    return not has_words or bars(record) or is_clear_yes(record) or bool(_ON_CONSENT.search(text))
 
 
 def plain(text: str) -> str:

@@ -44,6 +44,9 @@ class Authority:
         limits = admin_limits(person._asdict()) if person else set()
         if changes.get("pin"):
             self._require_admin("give somebody a PIN")
+        if not consent.is_understood(changes.get("consent") or ""):
+            detail = 'The server can\'t tell what this consent record means. Begin it with "yes," or "no,".'
+            raise Problem(422, "unclear_consent", detail)
         if person:
             self._check(person, changes, limits)
         if self.is_admin:

@@ -142,7 +142,9 @@ def _consent_record(answers: Mapping[str, str]) -> str:
     if refusal := [cell for cell, means in answers.items() if means == "no"]:
         return refusal[0] if consent.bars(refusal[0]) else f"no ({refusal[0] or BLANK})"
     record = ", ".join(filter(None, answers))
-    return record if record and not consent.bars(record) else "yes"
+    if not record or consent.bars(record):
+        return "yes"
+    return record if consent.is_understood(record) else f"yes ({record})"
 
 
 def _agreed_details(rows: list[Row], reading: Reading) -> dict[str, Any]:

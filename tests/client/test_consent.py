@@ -1,6 +1,6 @@
 import pytest
 
-from kiosk.consent import bars, is_clear_no, is_clear_yes
+from kiosk.consent import bars, is_clear_no, is_clear_yes, is_understood
 
 YES = [
     *("yes", "Y", "TRUE", "1", "Ja", "Sí", "VERDADERO", "✓", "Opted in", "Consent given", "Signed."),
@@ -31,3 +31,9 @@ OWN_WORDS = [
 )
 def test_how_a_record_is_read(record, reading):
     assert (is_clear_yes(record), is_clear_no(record), bars(record)) == reading
+
+
+def test_a_record_with_no_known_word_is_not_understood():
+    known = [*YES, *NO, *DOUBTFUL, "", "HR-2026/17", "on paper", "Nov 2025 form", "yes, souhlasím"]
+    unknown = ["Avböjt", "nesouhlasím", "ปฏิเสธ 2026-03-02", "2026年拒绝", "отказ", "sin consentimiento"]
+    assert [record for record in known + unknown if not is_understood(record)] == unknown

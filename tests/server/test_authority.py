@@ -86,6 +86,17 @@ def test_a_refusal_stores_no_face_and_gives_way_only_to_a_clear_yes(admin, desk,
     assert (person["consent"], person["barred"], person["images"]) == ("withdrawn", "no_consent", 3)
 
 
+@on_sqlite_only
+def test_a_record_that_may_be_a_refusal_in_another_language_is_not_taken_for_a_yes(admin, path, people):
+    for answer in (
+        admin.patch(path, json={"consent": "Avböjt"}),
+        admin.enroll("bob", people[1][:1], consent="отказ"),
+    ):
+        assert refusal(answer) == (422, "unclear_consent")
+    assert admin.patch(path, json={"consent": "no, avböjt"}).json()["barred"] == "no_consent"
+    assert len(admin.get("/subjects").json()["items"]) == 1
+
+
 def test_photos_meant_for_one_person_reach_no_other(admin, ada, path, people):
     taken = admin.enroll("ADA", people[1][:1], new=True, force=True)
     assert (*refusal(taken), taken.json()["subject_id"]) == (409, "subject_exists", ada["subject_id"])
