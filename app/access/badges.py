@@ -24,7 +24,7 @@ def holder(connection: Connection, number: str) -> Record | None:
 def carriers(connection: Connection) -> set[UUID]:
     """Everybody whom `holder` would give for some number."""
     everybody = subjects.page(connection, subjects.Filter())
-    issued = {number for person in everybody for number in person.folded_badges}
+    issued = {fold(number) for person in everybody for number in person.badges}
     return {p.id for p in everybody if p.badges or (_uses_label(p) and p.folded not in issued)}
 
 

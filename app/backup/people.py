@@ -13,7 +13,7 @@ from app.backup.groups import GroupName
 from app.backup.stricter import PERSON, Kept, of_person
 from app.store.photos import NO_TEMPLATE
 from app.store.shards import reset
-from app.store.subjects import derived, fold
+from app.store.subjects import derived, fold, index_badges
 from app.store.tables import atoms, audit, gallery, learnt, photos, shards, subjects
 
 
@@ -44,6 +44,7 @@ def restore_people(
     remaining = [row | with_names(row, group_name) for row in everybody if row["id"] not in erased]
     remaining, kept = _keep_limits(remaining, own, changed)
     _add(connection, subjects, [row | derived(row) for row in remaining])
+    index_badges(connection, remaining)
 
     owners_of_erased, owners_of_damaged = _restore_photos(connection, archive, erased)
     tainted = {shard_of[owner] for owner in owners_of_erased + owners_of_damaged}
@@ -78,7 +79,7 @@ def _keep_limits(
     archived: list[Row], own: dict[UUID, Row], changed: set[UUID]
 ) -> tuple[list[Row], list[Kept]]:
     by_label = {row["folded"]: row for row in own.values()}
-    carried = {number for row in own.values() for number in row["folded_badges"]}
+    carried = {fold(number) for row in own.values() for number in row["badges"]}
 
     def at_present(row: Row) -> Row:
         # Somebody who has been enrolled afresh has another id.

@@ -28,6 +28,7 @@ RENAMED_TABLES: dict[str, dict[str, str]] = {"0002": {"groups": "shards"}}
 STEPS: dict[str, dict[str, Step]] = {
     "0002": {"subjects": renamed("group_id", "shard_id"), "learnt": renamed("group_id", "shard_id")},
     "0009": {"subjects": dropped("folded_display_name")},
+    "0013": {"subjects": dropped("folded_badges")},
 }
 
 

@@ -50,7 +50,7 @@ def carry_out(
                 for step in newcomers:
                     person = create(connection, actor, authority, {"subject": step.subject, **step.fields})
                     step.subject_id = person.id
-                    listings.mark(connection, [person.id], staff.name, plan.listed_at)
+                listings.mark(connection, _ids(newcomers), staff.name, plan.listed_at)
     return plan
 
 
@@ -73,8 +73,7 @@ def _remember(database: Database, actor: Actor, staff: StaffList, plan: Plan) ->
                 by_hand = subjects.get(connection, subject_id).changed_by_hand
                 rest = {name: value for name, value in by_hand.items() if name not in names}
                 subjects.change(connection, subject_id, {"changed_by_hand": rest or None})
-    known = [step.subject_id for step in (*plan.steps, *plan.leavers) if step.subject_id]
-    for batch in _batches(known, MARKS_AT_ONCE):
+    for batch in _batches(_ids([*plan.steps, *plan.leavers]), MARKS_AT_ONCE):
         with database.write() as connection:
             listings.mark(connection, batch, staff.name, plan.listed_at)
 
@@ -91,6 +90,10 @@ def _changes(plan: Plan) -> Iterator[tuple[UUID, dict[str, Any]]]:
             yield who, {"badges": kept}
     for who, step in steps.items():
         yield who, step.fields
+
+
+def _ids(steps: Sequence[Step]) -> list[UUID]:
+    return [step.subject_id for step in steps if step.subject_id]
 
 
 def _batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

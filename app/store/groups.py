@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID, uuid4, uuid5
 
-from sqlalchemy import Connection, delete, func, insert, select, true, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, true, update
 
 from app.problems import Problem
 from app.store.lists import elements, holds
@@ -12,6 +12,7 @@ from app.store.subjects import fold
 from app.store.tables import Record, doors, groups, subjects
 from kiosk.names import nearest
 
+_BY_NAME = select(groups).where(groups.c.folded == bindparam("folded"))
 _FREE_TEXT = UUID("6c0f3f0e-5b1d-4c52-9d0a-7e0b8f6a2d41")
 
 
@@ -32,7 +33,7 @@ def get(connection: Connection, group_id: UUID) -> Record:
 
 
 def by_name(connection: Connection, name: str) -> Record | None:
-    return connection.execute(select(groups).where(groups.c.folded == fold(name))).first()
+    return connection.execute(_BY_NAME, {"folded": fold(name)}).first()
 
 
 def called(connection: Connection, name: str) -> Record:

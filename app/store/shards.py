@@ -5,13 +5,19 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, delete, insert, or_, select, true, update
+from sqlalchemy import Connection, bindparam, delete, insert, or_, select, true, update
 
 from app.store import atoms, clock
 from app.store.revisions import revise
 from app.store.tables import Record, learnt, now, shards, subjects
 
 _PENDING = shards.c.changed > shards.c.trained
+_FULLEST = (
+    select(shards.c.id)
+    .where(shards.c.photos < bindparam("capacity"))
+    .order_by(shards.c.photos.desc())
+    .limit(1)
+)
 
 
 def get(connection: Connection, shard_id: UUID) -> Record:
@@ -30,8 +36,7 @@ def occupied(connection: Connection) -> dict[UUID, int]:
 
 def with_room(connection: Connection, capacity: int) -> UUID:
     """The fullest shard below `capacity` photos, or a new one."""
-    fullest = select(shards.c.id).where(shards.c.photos < capacity).order_by(shards.c.photos.desc())
-    shard_id: UUID | None = connection.scalar(fullest.limit(1))
+    shard_id: UUID | None = connection.scalar(_FULLEST, {"capacity": capacity})
     return shard_id or _create(connection)
 
 

@@ -12,11 +12,16 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, sel
 from app.problems import Problem
 from app.store import erased
 from app.store.lists import holds
-from app.store.tables import Record, subjects, tombstones
+from app.store.tables import Record, badges, subjects, tombstones
 from kiosk.names import searchable
 
 _STANDING = select(subjects).where(subjects.c.id.in_(bindparam("ids", expanding=True)))
 _BY_LABEL = select(subjects).where(subjects.c.folded == bindparam("folded"))
+_BY_BADGE = select(subjects).join(badges).where(badges.c.folded == bindparam("folded"))
+_BY_ID = select(subjects).where(subjects.c.id == bindparam("id"))
+_INDEX_BADGES = insert(badges)
+_CREATE = insert(subjects).returning(subjects)
+_CHANGE = update(subjects).where(subjects.c.id == bindparam("whose")).returning(subjects)
 
 Order = Literal["subject", "name"]
 ORDERS = {"subject": subjects.c.folded, "name": subjects.c.sort_name}
@@ -44,6 +49,8 @@ class Filter:
 
 
 def fold(label: str) -> str:
+    if label.isascii():  # the same, at a tenth of the cost
+        return label.lower().strip()
     visible = "".join(character for character in label if unicodedata.category(character) != "Cf")
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()).strip()
 
@@ -71,11 +78,11 @@ def by_label(connection: Connection, label: str) -> Record | None:
 
 
 def with_badge(connection: Connection, number: str) -> list[Record]:
-    return list(connection.execute(select(subjects).where(holds(subjects.c.folded_badges, fold(number)))))
+    return list(connection.execute(_BY_BADGE, {"folded": fold(number)}))
 
 
 def get(connection: Connection, subject_id: UUID) -> Record:
-    if person := connection.execute(select(subjects).where(subjects.c.id == subject_id)).first():
+    if person := connection.execute(_BY_ID, {"id": subject_id}).first():
         return person
     raise missing()
 
@@ -106,14 +113,30 @@ def page(
 
 def create(connection: Connection, shard_id: UUID, fields: Mapping[str, Any]) -> Record:
     values = {"id": uuid4(), "shard_id": shard_id, **fields, **derived(fields)}
-    return connection.execute(insert(subjects).returning(subjects), values).one()
+    person = connection.execute(_CREATE, values).one()
+    index_badges(connection, [values])
+    return person
 
 
 def change(connection: Connection, subject_id: UUID, fields: Mapping[str, Any]) -> Record:
     if fields.keys() & {"subject", "display_name", "badges"}:
         fields = {**fields, **derived({**get(connection, subject_id)._asdict(), **fields})}
-    changed = update(subjects).where(subjects.c.id == subject_id).values(dict(fields))
-    return connection.execute(changed.returning(subjects)).one()
+    person = connection.execute(_CHANGE, {"whose": subject_id, **fields}).one()
+    if "badges" in fields:
+        connection.execute(delete(badges).filter_by(subject_id=subject_id))
+        index_badges(connection, [person._asdict()])
+    return person
+
+
+def index_badges(connection: Connection, people: Iterable[Mapping[str, Any]]) -> None:
+    """Of people who have just been written, so that `with_badge` finds them."""
+    rows = [
+        {"folded": number, "subject_id": person["id"]}
+        for person in people
+        for number in set(map(fold, person.get("badges", ())))
+    ]
+    if rows:
+        connection.execute(_INDEX_BADGES, rows)
 
 
 def erase(connection: Connection, subject_id: UUID) -> None:
@@ -124,10 +147,9 @@ def erase(connection: Connection, subject_id: UUID) -> None:
 
 def derived(person: Mapping[str, Any]) -> dict[str, Any]:
     """The columns by which a person is found and sorted."""
-    label, name, badges = person["subject"], person.get("display_name"), person.get("badges", [])
+    label, name = person["subject"], person.get("display_name")
     return {
         "folded": fold(label),
-        "folded_badges": list(map(fold, badges)),
         "sort_name": searchable(name or label),
-        "search_text": searchable(" ".join([label, name or "", *badges])),
+        "search_text": searchable(" ".join([label, name or "", *person.get("badges", ())])),
     }

@@ -140,7 +140,6 @@ subjects = Table(
     Column("consent", Text),
     Column("groups", JSON, nullable=False, default=list),  # their names
     Column("badges", JSON, nullable=False, default=list),
-    Column("folded_badges", JSON, nullable=False, default=list),
     Column("removed_badges", JSON, nullable=False, default=list),
     Column("changed_by_hand", JSON(none_as_null=True)),  # what a staff list must not undo
     Column("list_name", Text),  # of the staff list that last named them
@@ -149,6 +148,14 @@ subjects = Table(
     Column("pin", EncryptedText),  # its salt and hash
     Column("wrong_pins", Integer, nullable=False, default=0),  # in a row
     Column("created_at", Moment, nullable=False, default=now),
+)
+
+# The way from a badge to its holder, kept in step with `subjects.badges`.
+badges = Table(
+    "badges",
+    metadata,
+    Column("folded", Text, primary_key=True),
+    Column("subject_id", ForeignKey(subjects.c.id, ondelete="CASCADE"), primary_key=True, index=True),
 )
 
 photos = Table(

@@ -49,6 +49,8 @@ def test_a_badge_that_has_gone_to_somebody_else_stays_theirs(url, server, admin,
     admin.patch(f"/subjects/{items(admin, '/subjects')[0]['subject_id']}", json={"badges": ["1001"]})
     restore_to(url, with_bo)
     assert [person["badges"] for person in items(admin, "/subjects")] == [[], ["1001"]]
+    taken = admin.post("/subjects", json={"subject": "cy", "badges": ["1001"]})
+    assert taken.json()["subject"] == items(admin, "/subjects")[1]["subject"]
 
 
 def test_a_group_keeps_the_hours_that_both_sides_give_it(url, server, admin, back_up, restore_to):

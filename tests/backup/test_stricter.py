@@ -32,7 +32,6 @@ def test_every_column_has_a_rule_or_no_bearing_on_access():
                 *stricter.PERSON,
                 "admin_limits",
                 "badges",
-                "folded_badges",
                 "removed_badges",
                 "changed_by_hand",
                 "list_name",

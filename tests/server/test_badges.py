@@ -1,9 +1,10 @@
 """A badge belongs to one person, until it is removed."""
 
 import pytest
+from sqlalchemy import event
 
 from app.access import badges
-from tests.support.server import refusal
+from tests.support.server import on_sqlite_only, refusal
 
 
 @pytest.fixture
@@ -28,6 +29,25 @@ def test_a_badge_belongs_to_one_person(admin, person, people, holder):
     assert holder("04A1") is None
     admin.enroll("bob", people[1][:2], badges=["04a1"]).raise_for_status()
     assert [holder(number) for number in ("04A1", "0042", "42")] == ["bob", "ada", None]
+
+
+def test_an_erased_person_frees_their_badges(admin, person, holder):
+    admin.patch(person, json={"badges": ["7"]}).raise_for_status()
+    admin.delete(person).raise_for_status()
+    admin.post("/subjects", json={"subject": "bo", "badges": ["7"]}).raise_for_status()
+    assert holder("7") == "bo"
+
+
+@on_sqlite_only
+def test_reading_a_badge_scans_no_table(server):
+    queries = []
+    with server.site.database.connect() as connection:
+        event.listen(connection, "before_cursor_execute", lambda *call: queries.append(call[2:4]))
+        badges.holder(connection, "7")
+        plans = [
+            connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values) for sql, values in queries[:]
+        ]
+        assert {step.detail.split()[0] for plan in plans for step in plan} == {"SEARCH"}
 
 
 def test_a_label_is_the_badge_of_somebody_who_has_none_unless_they_lost_it(admin, person, holder):
