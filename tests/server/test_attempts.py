@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from app.access import attempts
-from app.access.rules import DAYS, Hours
+from app.access.rules import DAYS, Hours, SiteTime
 from app.recognition import ATTEMPT_FRAMES, Model
 from app.store import tables
 from tests.support.server import eventually, on_sqlite_only, refusal
@@ -99,7 +99,7 @@ def test_groups_and_hours_admit_in_the_sites_time_zone(start, ada, frames):
 )
 def test_a_night_shift_belongs_to_the_day_on_which_it_starts(day, clock, admitted):
     moment = datetime.fromisoformat(f"2024-01-01T{clock}Z") + timedelta(days=day)  # from a Monday
-    assert Hours(days=["fri"], start="22:00", end="06:00").include(moment) == admitted
+    assert Hours(days=["fri"], start="22:00", end="06:00").include(SiteTime(moment, holidays=())) == admitted
 
 
 @on_sqlite_only
