@@ -206,6 +206,7 @@ class DoorChanges(TypedDict, total=False):
     challenge: bool
     badge: bool
     pin: bool
+    keep_faces_days: int
 
 
 class Door(TypedDict):
@@ -218,6 +219,7 @@ class Door(TypedDict):
     challenge: bool
     badge: bool
     pin: bool
+    keep_faces_days: int
     picture_check: bool
     last_heartbeat: str | None
 
@@ -297,6 +299,7 @@ class AuditFilter(TypedDict, total=False):
     until: str | None
     first_day: str | None
     last_day: str | None
+    possible_matches: bool
 
 
 class Change(TypedDict):
@@ -323,6 +326,13 @@ class Event(TypedDict):
     target_name: str | None
     lock: Literal["opened", "failed", "none"] | None
     changes: dict[str, Change] | None
+    nearest_id: NotRequired[str | None]  # from here on, null unless an admin asks
+    nearest_subject: NotRequired[str | None]
+    nearest_name: NotRequired[str | None]
+    nearest_score: NotRequired[float | None]
+    threshold: NotRequired[float | None]
+    covered: NotRequired[float | None]
+    has_face: NotRequired[bool | None]
 
 
 class AttendanceFilter(TypedDict, total=False):

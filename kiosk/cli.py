@@ -15,6 +15,7 @@ EXIT_CODES: dict[type[Exception], int] = {BadInput: 2, Unreachable: 3}
 CLIENT_COMMANDS = {
     "attendance": "Show who was first in and last seen, by day.",
     "audit": "Read or export the audit log.",
+    "denials": "See who may have been refused, and enrol their face.",
     "doors": "Add, change, pair and open doors.",
     "enroll": "Enrol people from a folder or a staff list.",
     "groups": "List, add, rename, reserve and remove groups.",

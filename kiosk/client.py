@@ -190,6 +190,25 @@ class Client:
     def export_attendance(self, file: IO[bytes], **filters: Unpack[answers.AttendanceFilter]) -> None:
         self._http.download("/attendance.csv", filters, file)
 
+    # Faces from doors
+
+    def denied_face(self, event_id: int) -> bytes:
+        return self._http.content("GET", _path("audit", str(event_id), "face"))
+
+    def enroll_denied_face(self, event_id: int, subject_id: str, *, force: bool = False) -> answers.Enrolment:
+        path, body = (
+            _path("audit", str(event_id), "face", "enroll"),
+            {"subject_id": subject_id, "force": force},
+        )
+        return cast(answers.Enrolment, self._http.once("POST", path, json=body))
+
+    def erase_denied_face(self, event_id: int) -> None:
+        self._http.once("DELETE", _path("audit", str(event_id), "face"))
+
+    def capture_face(self, door_id: str) -> bytes:
+        """Of the next person who looks at the door's camera."""
+        return self._http.content("POST", _path("doors", door_id, "capture"))
+
     # Receivers of events
 
     def receivers(self) -> Iterator[answers.Receiver]:

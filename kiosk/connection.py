@@ -66,6 +66,10 @@ class Connection:
         with self._response("GET", path, params=_given(filters)) as response:
             file.writelines(response.iter_bytes())
 
+    def content(self, method: str, path: str) -> bytes:
+        with self._response(method, path) as response:
+            return response.read()
+
     @contextmanager
     def _response(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
         try:

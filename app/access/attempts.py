@@ -49,7 +49,7 @@ class Attempts:
             if door.badge and not badge:
                 raise Problem(422, "badge_required", "This door asks for a badge number.")
             claim = claim_of(connection, door, badge) if badge else None
-            evidence = Evidence(wants_challenge=door.challenge, claim=claim)
+            evidence = Evidence.at(door, claim)
             attempt = attempts.create(
                 connection,
                 door_id=door.id,

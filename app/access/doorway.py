@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from app.access.evidence import Claim, Evidence, Prompt
 from app.access.glimpse import SAME_PERSON, Glimpse, Likeness
+from app.store.tables import Record
 
 Result = Literal["granted", "lock_failed", "denied"]
 Screen = Prompt | Result | Literal["idle", "badge", "lingering", "cooldown"]
@@ -108,7 +109,7 @@ class Doorway(BaseModel):
         self.badge, self.badge_at = claim, self.clock
         return True
 
-    def see(self, glimpse: Glimpse, *, challenge: bool, badge: bool, is_paused: bool) -> None:
+    def see(self, glimpse: Glimpse, door: Record, *, is_paused: bool) -> None:
         """Afterwards, an attempt whose evidence is complete must be decided and then closed."""
         self._note_presence(glimpse)
         if self.attempt is None and glimpse.is_facing and self._is_glance_due(glimpse):
@@ -116,10 +117,10 @@ class Doorway(BaseModel):
             claim, tries = (visit.claim, visit.tries + 1) if visit else (self.badge, 1)
             if visit and (is_paused or not self._may_try_again(visit, glimpse)):
                 self._linger(visit, glimpse)
-            elif is_paused or (badge and not claim):
+            elif is_paused or (door.badge and not claim):
                 self.present = None
             else:
-                self.attempt = Attempt(evidence=Evidence(wants_challenge=challenge, claim=claim), tries=tries)
+                self.attempt = Attempt(evidence=Evidence.at(door, claim), tries=tries)
                 self.visits = [other for other in self.visits if other is not visit]
                 self.present, self.badge = None, None if self.badge == claim else self.badge
         if self.attempt:

@@ -6,7 +6,7 @@ to uncover. Then comes the challenge, if the door has one. Times are seconds on 
 
 from itertools import pairwise
 from statistics import median
-from typing import Literal
+from typing import Literal, Self
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict
@@ -15,6 +15,7 @@ from app.access.challenge import Challenge
 from app.access.glimpse import ANOTHER_PERSON, FACING, SAME_PERSON, SAME_PERSON_FAR_TURNED, Glimpse, Likeness
 from app.faces.pose import Pose
 from app.recognition import ATTEMPT_FRAMES, Verdict
+from app.store.tables import Record
 
 Prompt = Literal["look", "turn_left", "turn_right", "come_closer", "uncover"]
 
@@ -40,20 +41,24 @@ class Claim(BaseModel):
 
 
 class Look(BaseModel):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     pose: Pose
     scores: dict[UUID, float] | None = None  # None if the frames before it had settled who it is
     match: UUID | None = None
     occlusion: float = 0
     is_covered: bool = False
     live: float | None = None
+    face: bytes | None = None
 
 
 class Evidence(BaseModel):
     """A stranger goes through the whole challenge, so nobody learns early that they were not known."""
 
-    model_config = ConfigDict(ser_json_inf_nan="strings")
+    model_config = ConfigDict(ser_json_inf_nan="strings", ser_json_bytes="base64", val_json_bytes="base64")
 
     wants_challenge: bool
+    wants_face: bool = False  # because the door keeps those of its denials
     claim: Claim | None
     seen_at: float | None = None  # when somebody last stood at the door
     is_far: bool = False
@@ -61,6 +66,8 @@ class Evidence(BaseModel):
     looked_at: float = 0
 
     verdict: Verdict | None = None
+    scores: dict[UUID, float] = {}  # that it rests on
+    face: bytes | None = None
     likeness: Likeness | None = None  # of the face that the verdict is about
     occlusion: float = 0
     is_covered: bool = False
@@ -75,6 +82,10 @@ class Evidence(BaseModel):
 
     is_complete: bool = False
     failure: str | None = None
+
+    @classmethod
+    def at(cls, door: Record, claim: Claim | None) -> Self:
+        return cls(wants_challenge=door.challenge, wants_face=door.keep_faces_days > 0, claim=claim)
 
     @property
     def prompt(self) -> Prompt:
@@ -91,6 +102,10 @@ class Evidence(BaseModel):
     @property
     def person(self) -> UUID | None:
         return self.verdict.match if self.verdict else None
+
+    @property
+    def nearest(self) -> UUID | None:
+        return max(self.scores, key=self.scores.__getitem__, default=None)
 
     @property
     def refusal(self) -> str | None:
@@ -149,10 +164,16 @@ class Evidence(BaseModel):
             occlusion=glimpse.occlusion,
             is_covered=glimpse.is_covered(self.claimed),
             live=glimpse.live,
+            face=glimpse.seen.to_bytes() if self.wants_face else None,
         )
 
     def _recognise(self, looks: list[Look], glimpse: Glimpse) -> None:
-        self.verdict = glimpse.combine([look.scores or {} for look in looks], self.claimed)
+        frames = [look.scores or {} for look in looks]
+        self.verdict = glimpse.combine(frames, self.claimed)
+        self.scores = {one: median(each.get(one, 0.0) for each in frames) for one in set().union(*frames)}
+        # Somebody else may have been in view for one frame.
+        fits = [each.get(self.nearest, 0.0) if self.nearest else 0.0 for each in frames]
+        self.face = looks[fits.index(max(fits))].face
         self.occlusion = median(look.occlusion for look in looks)
         self.is_covered = median(look.is_covered for look in looks) >= 0.5
         self.live = [look.live for look in looks if look.live is not None]

@@ -7,7 +7,7 @@ from uuid import UUID, uuid5
 from sqlalchemy import Connection
 
 from app import metrics
-from app.access import badges, pins
+from app.access import badges, denials, pins
 from app.access.cooldown import Cooldown
 from app.access.evidence import Claim, Evidence
 from app.access.keys import Caller
@@ -87,6 +87,8 @@ class Judge:
         if person and person.pin and person.wrong_pins < pins.TRIES and not reason:
             subjects.change(connection, person.id, {"wrong_pins": 0 if is_right else person.wrong_pins + 1})
             reason = None if is_right else "wrong_pin"
+        if person and is_right:
+            denials.spare_pin_user(connection, door, person)
         reason = reason or bar_at(door, person, self._site_time(connection), "pin")
         outcome = "denied" if reason else "granted"
         audit.note(
@@ -151,7 +153,7 @@ def _record(
 ) -> None:
     outcome = "denied" if reason else "granted"
     holder = evidence.claimed if evidence.claim and evidence.claim.is_known else None
-    audit.note(
+    event_id = audit.note(
         connection,
         actor,
         "attempt",
@@ -161,5 +163,8 @@ def _record(
         outcome=outcome,
         reason=reason,
         score=evidence.verdict.score if evidence.verdict else None,
+        **(denials.details(evidence) if reason else {}),
     )
+    if reason:
+        denials.keep_face(connection, door, event_id, evidence)
     metrics.DECISIONS.labels("attempt", outcome).inc()

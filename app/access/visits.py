@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection
 
 from app.access import pins
+from app.access.captures import offer
 from app.access.doors import require_passable
 from app.access.doorway import Doorway, Screen, Visit
 from app.access.glimpse import Lookout
@@ -16,7 +17,7 @@ from app.access.keys import Caller
 from app.access.opening import Opening
 from app.access.rules import bar_on
 from app.problems import Problem
-from app.store import clock, doors, doorways, subjects
+from app.store import captures, clock, doors, doorways, subjects
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record, now
@@ -60,14 +61,17 @@ class Visits:
             door = doors.get(connection, door_of(caller))
             row = doorways.get(connection, caller.key_id)
             claim = claim_of(connection, door, frame.badge) if frame.badge else None
+            wanted = captures.waiting(connection, door.id)
         require_passable(door.challenge, self._lookout.input)
         pause = self._judge.cooldown.seconds_left(door)
-        if door.badge and not row and not claim:
+        if door.badge and not (row or claim or wanted):
             return Reply("cooldown" if pause else "badge", pause)
 
         doorway = Doorway.model_validate(row.state) if row else Doorway()
         faces_before = _faces_in(doorway)
         glimpse = self._lookout.glimpse(frame.image, caller.revision)
+        if wanted:
+            offer(self._database, wanted, glimpse, frame.image)
         was_watching = doorway.pass_time(_seconds_since(row, frame), frame.rearm)
         has_new_badge = claim is not None and doorway.read_badge(claim)
         if doorway.attempt and (has_new_badge or not was_watching):
@@ -76,7 +80,7 @@ class Visits:
                 self._cut_short(connection, caller, door.id, doorway, "abandoned")
                 _save(connection, caller, row, doorway)
         else:
-            doorway.see(glimpse, challenge=door.challenge, badge=door.badge, is_paused=pause > 0)
+            doorway.see(glimpse, door, is_paused=pause > 0)
             grant = self._settle(caller, row, doorway)
         if faces_before - _faces_in(doorway):
             self._judge.note_faces_deleted()

@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import partial
 from typing import TypeVar
 
+from app.access import captures, denials
 from app.access.attempts import Attempts
 from app.access.cooldown import Cooldown
 from app.access.doors import withdraw_lapsed_codes
@@ -43,9 +44,9 @@ class Site:
         self.locks = Locks()
         self.lookout = Lookout(gallery)
         cooldown = Cooldown(settings.cooldown_after, settings.cooldown_seconds)
-        self._judge = Judge(self.database, settings.time_zone, cooldown)
-        self.attempts = Attempts(self.database, self.lookout, self._judge)
-        self.visits = Visits(self.database, self.lookout, self._judge)
+        self.judge = Judge(self.database, settings.time_zone, cooldown)
+        self.attempts = Attempts(self.database, self.lookout, self.judge)
+        self.visits = Visits(self.database, self.lookout, self.judge)
         # Apart, so that neither an import nor an export keeps anybody waiting at a door.
         self.lanes = {
             "keys": Lane("keys", 4, 1024),
@@ -71,6 +72,7 @@ class Site:
             Chore("presence", Watch(self.database).look, 5),
             Chore("erasure", self._finish_erasures, 0.5),
             Chore("attempts", self._sweep_doors, 1),
+            Chore("door faces", self._erase_door_faces, 5),
             Chore("faces", partial(erase_due, gallery), 600),
             Chore("keys", partial(revoke_expired, self.database), 5),
             Chore("pairing", partial(withdraw_lapsed_codes, self.database), 5),
@@ -106,7 +108,11 @@ class Site:
     def _sweep_doors(self) -> None:
         self.attempts.sweep()
         self.visits.sweep()
-        self._judge.sweep()
+        self.judge.sweep()
+
+    def _erase_door_faces(self) -> None:
+        if denials.erase_overdue(self.database) | captures.end_abandoned(self.database):
+            self.judge.note_faces_deleted()
 
     def _finish_erasures(self) -> None:
         self.gallery.live.latest()  # an idle replica, too, drops erased templates from memory

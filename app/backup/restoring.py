@@ -67,6 +67,7 @@ def _take_over(connection: Connection, head: Record, manifest: Manifest) -> int:
     connection.execute(select(tables.doors.c.id).with_for_update()).all()
     connection.execute(delete(tables.attempts))
     connection.execute(delete(tables.doorways))
+    connection.execute(delete(tables.kept_faces))  # some may be of people whom the restore removes
     return revision
 
 

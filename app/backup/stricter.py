@@ -140,6 +140,7 @@ DOOR: dict[str, Rule] = {
     "challenge": max,
     "badge": max,
     "pin": min,
+    "keep_faces_days": min,
     "groups": _door_list(_shared_groups),
     "hours": _door_list(_shared_hours),
     "lock": lambda _, present: present,  # the archive's may since have been fitted to another door

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from app.gallery.gallery import Gallery
 from app.gallery.shards import for_newcomer
 from app.problems import Problem
-from app.store import audit, changes, photos, revisions, shards, subjects
+from app.store import audit, changes, kept_faces, photos, revisions, shards, subjects
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record
@@ -120,6 +120,7 @@ def erase_faces(connection: Connection, person: Record) -> None:
     """All that they have. They stay on the list, so a refusal or a suspension is not forgotten."""
     _erase_photos(connection, person, [photo.id for photo in photos.of(connection, person.id)])
     subjects.change(connection, person.id, {"images": 0})
+    kept_faces.erase_of(connection, person.id)  # last, as it must see what a door was just keeping
 
 
 def erase_photo(gallery: Gallery, actor: Actor, subject_id: UUID, photo_id: UUID) -> None:

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
+from functools import partial
 from io import BytesIO
 from typing import IO, Any
 from uuid import UUID
@@ -13,7 +14,7 @@ from pydantic_core import to_json
 from sqlalchemy import Connection
 
 from app.access.reasons import explain
-from app.store import audit, photos, retention, subjects
+from app.store import audit, kept_faces, photos, retention, subjects
 from app.store.arrays import unpack
 from app.store.audit import Actor, Place
 from app.store.database import Database
@@ -58,7 +59,8 @@ def export_person(database: Database, actor: Actor, subject_id: UUID, zone: tzin
             "details": {name: getattr(person, name) for name in DETAILS} | {"pin": bool(person.pin)},
             "retention": retention.of(connection, subject_id),
             "photos": list(_add_photos(connection, subject_id, archive)),
-            "events": [_event(event) for event in _events(connection, subject_id)],
+            "faces_at_doors": list(_add_kept_faces(connection, subject_id, archive)),
+            "events": [_event(event, subject_id) for event in _events(connection, subject_id)],
         }
         archive.writestr("data.json", to_json(data, indent=2))
         page = _PAGES.get_template("person.html").render(
@@ -82,15 +84,33 @@ def _add_photos(
         yield {"id": photo.id, "added_at": photo.created_at, "face": face, "template": numbers}
 
 
+def _add_kept_faces(
+    connection: Connection, subject_id: UUID, archive: zipfile.ZipFile
+) -> Iterator[dict[str, Any]]:
+    """One that was not recognised may be somebody else's, so it is only listed."""
+    for number, kept in enumerate(kept_faces.of(connection, subject_id), 1):
+        face = f"faces-at-doors/{number}.{photos.format_of(kept.face)}" if kept.is_recognised else None
+        if face:
+            archive.writestr(face, kept.face)
+        yield {"at": kept.at, "face": face}
+
+
 def _events(connection: Connection, subject_id: UUID) -> Iterator[Record]:
+    read = partial(audit.page, for_admin=True, possible_matches=True, subject_id=subject_id)
     place = None
-    while events := audit.page(connection, EVENT_BATCH, place, None, None, subject_id=subject_id):
+    while events := read(connection, EVENT_BATCH, place, None, None):
         yield from events
         place = Place.of(events[-1])
 
 
-def _event(event: Record) -> dict[str, Any]:
-    return {name: getattr(event, name) for name in _OF_EVENT} | {"explanation": explain(event)}
+def _event(event: Record, subject_id: UUID) -> dict[str, Any]:
+    """It names nobody else, and has no score of theirs."""
+    is_possible_match = event.subject_id != subject_id
+    return {name: getattr(event, name) for name in _OF_EVENT} | {
+        "score": event.nearest_score if is_possible_match else event.score,
+        "explanation": explain(event),
+        "possible_match": is_possible_match,
+    }
 
 
 def _text(value: object, zone: tzinfo) -> str:

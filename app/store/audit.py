@@ -22,7 +22,7 @@ from sqlalchemy import (
 from app.problems import Problem
 from app.store import clock, outbox
 from app.store.columns import Moment
-from app.store.tables import Record, audit, doors, keys, now, receivers, subjects
+from app.store.tables import Record, audit, doors, kept_faces, keys, now, receivers, subjects
 
 COMMON = 20_000  # events; counting further would take longer than it can save
 
@@ -30,7 +30,8 @@ _WRITTEN = audit.c["id", "action", "outcome", "door_id", "key_id"]
 _INSERT = insert(audit).returning(*_WRITTEN)
 _ACTIVE_KEY = select(keys.c.id).where(keys.c.id == bindparam("actor"), keys.c.revoked_at.is_(None))
 _INSERT_BY_ACTIVE_KEY = insert(audit).values(key_id=_ACTIVE_KEY.scalar_subquery()).returning(*_WRITTEN)
-_TARGET_KEY, _REMOVAL = keys.alias(), audit.alias()
+_FOR_ADMINS = ("nearest_id", "nearest_score", "threshold", "covered")
+_TARGET_KEY, _REMOVAL, _NEAREST = keys.alias(), audit.alias(), subjects.alias()
 _NAME_AT_REMOVAL = (
     select(_REMOVAL.c.changes[("name", "old")].as_string())
     .where(_REMOVAL.c.door_id == audit.c.door_id, _REMOVAL.c.action == "remove_door")
@@ -44,7 +45,7 @@ _RECEIVER_NAME_AT_REMOVAL = (
 )
 _NAMED = (
     select(
-        audit,
+        *(column for column in audit.c if column.name not in _FOR_ADMINS),
         keys.c.name.label("key_name"),
         subjects.c.subject,
         subjects.c.display_name,
@@ -59,6 +60,16 @@ _NAMED = (
     .outerjoin(subjects, subjects.c.id == audit.c.subject_id)
     .outerjoin(doors, doors.c.id == audit.c.door_id)
     .order_by(audit.c.at.desc(), audit.c.id.desc())
+)
+_NAMED_FOR_ADMINS = (
+    _NAMED.add_columns(
+        *audit.c[_FOR_ADMINS],
+        _NEAREST.c.subject.label("nearest_subject"),
+        _NEAREST.c.display_name.label("nearest_name"),
+        kept_faces.c.event_id.is_not(None).label("has_face"),
+    )
+    .outerjoin(_NEAREST, _NEAREST.c.id == audit.c.nearest_id)
+    .outerjoin(kept_faces, kept_faces.c.event_id == audit.c.id)
 )
 
 
@@ -92,10 +103,11 @@ def record(connection: Connection, actor: Actor, action: str, **event: Any) -> N
     outbox.add(connection, written)
 
 
-def note(connection: Connection, actor: Actor, action: str, **event: Any) -> None:
-    """Write an event that stands whatever has become of the key."""
+def note(connection: Connection, actor: Actor, action: str, **event: Any) -> int:
+    """Write an event that stands whatever has become of the key. Gives its id."""
     values = {"action": action, "key_id": actor.key_id, "request_id": actor.request_id, **event}
-    outbox.add(connection, connection.execute(_INSERT, values).one())
+    outbox.add(connection, written := connection.execute(_INSERT, values).one())
+    return int(written.id)
 
 
 def complete_grant(
@@ -117,14 +129,25 @@ def page(
     after: Place | None,
     since: datetime | None,
     until: datetime | None,
+    *,
+    for_admin: bool = False,
+    possible_matches: bool = False,
     **equal: str | UUID | None,
 ) -> list[Record]:
-    """Newest first. What a wrong clock dated in the future comes last, or it would hide what happens now."""
+    """Newest first. What a wrong clock dated in the future comes last, or it would hide what happens now.
+
+    Only an admin reads whom a denied face was nearest to, or finds it among that person's events.
+    """
     present, last_id = (after.present, after.last_id) if after else _present(connection)
-    query = _NAMED.add_columns(
+    query = (_NAMED_FOR_ADMINS if for_admin else _NAMED).add_columns(
         literal(present, Moment).label("present"), literal(last_id, BigInteger).label("last_id")
     )
-    query = query.where(*_matching(connection, equal))
+    if not for_admin:  # the photos that were viewed along with a denied face would tell who was nearest
+        query = query.where(audit.c.action != "view_denied_face")
+    conditions = {name: audit.c[name] == value for name, value in equal.items() if value is not None}
+    if for_admin and possible_matches and "subject_id" in conditions:
+        conditions["subject_id"] |= audit.c.nearest_id == equal["subject_id"]
+    query = query.where(*_rarest_first(connection, list(conditions.values())))
     if since:
         query = query.where(audit.c.at >= since)
     if until:
@@ -161,9 +184,8 @@ def _present(connection: Connection) -> tuple[datetime, int]:
     return now() + clock.SKEW, last_id
 
 
-def _matching(connection: Connection, equal: dict[str, Any]) -> list[ColumnElement[bool]]:
+def _rarest_first(connection: Connection, conditions: list[ColumnElement[bool]]) -> list[ColumnElement[bool]]:
     """SQLite keeps no statistics, so it is told which condition is the rarest, and uses that one's index."""
-    conditions = [audit.c[name] == value for name, value in equal.items() if value is not None]
     if len(conditions) < 2 or connection.dialect.name != "sqlite":
         return conditions
 

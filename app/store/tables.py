@@ -184,6 +184,7 @@ doors = Table(
     Column("challenge", Boolean, nullable=False, default=True),
     Column("badge", Boolean, nullable=False, default=False),
     Column("pin", Boolean, nullable=False, default=False),
+    Column("keep_faces_days", Integer, nullable=False, default=0),  # those of its denials
     Column("last_heartbeat", Moment),
     Column("online", Boolean, nullable=False, default=False, server_default=false()),  # as last recorded
     Column("pairing_digest", Text, unique=True),
@@ -237,6 +238,16 @@ doorways = Table(
     Column("state", EncryptedJSON, nullable=False),
 )
 
+# An admin is waiting for the next face at a door.
+captures = Table(
+    "captures",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("door_id", ForeignKey(doors.c.id, ondelete="CASCADE"), nullable=False),
+    Column("asked_at", Moment, nullable=False, default=now),
+    Column("face", Erasable),
+)
+
 # Ids alone, and no foreign keys: an event outlives the person and the door that it is about.
 audit = Table(
     "audit",
@@ -254,13 +265,30 @@ audit = Table(
     Column("request_id", Text),
     Column("changes", JSON(none_as_null=True)),  # by field, its old and new value
     Column("lock", Text),  # what came of a grant; null until the lock has answered
+    Column("nearest_id", Uuid),  # whom a denied face was most like. This and the next three are for admins
+    Column("nearest_score", Double),
+    Column("threshold", Double),
+    Column("covered", Double),
     Index(None, "at", "id"),
     Index(None, "action", "at", "id"),
     Index(None, "key_id", "at", "id"),
     Index(None, "subject_id", "at", "id"),
+    Index(None, "nearest_id", "at", "id"),
     Index(None, "door_id", "at", "id"),
     Index(None, "outcome", "at", "id"),
     Index("ix_audit_action_outcome", "action", "outcome", "at", "id"),
+)
+
+# The faces of denials, at doors that keep them. No backup has them.
+kept_faces = Table(
+    "kept_faces",
+    metadata,
+    Column("event_id", ForeignKey(audit.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("door_id", ForeignKey(doors.c.id, ondelete="CASCADE"), nullable=False),
+    Column("kept_at", Moment, nullable=False, default=now),
+    Column("may_show", JSON, nullable=False),  # the ids of those whose erasure takes it along
+    Column("is_recognised", Boolean, nullable=False),
+    Column("face", Erasable, nullable=False),
 )
 
 receivers = Table(

@@ -1,26 +1,30 @@
 """`rdlrr doors`"""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from kiosk.answers import Door, DoorChanges, Hours
 from kiosk.commands.common import (
+    NEW_FILE,
     Decorated,
     ServerGroup,
     at_option,
     confirm,
     connect,
     find_door,
+    find_subject,
     json_option,
     yes_option,
 )
+from kiosk.commands.denials import force_option, save_face, say_added
 from kiosk.commands.endpoints import new_webhook, show_signing_secret, sign_in
 from kiosk.commands.groups import check_new_groups
 from kiosk.errors import RdlrrError
 from kiosk.hours import ALWAYS, format_hours, parse_hours
 from kiosk.names import folded, several
-from kiosk.terminal import local_time, note, say, say_json, say_table
+from kiosk.terminal import count, local_time, note, say, say_json, say_table
 
 
 @click.group("doors", cls=ServerGroup)
@@ -63,6 +67,12 @@ def door_options(function: Decorated) -> Decorated:
         click.option("--challenge/--no-challenge", default=None, help="Ask for head turns. On at first."),
         click.option("--badge/--no-badge", default=None, help="Ask for a badge too. Off at first."),
         click.option("--pin/--no-pin", default=None, help="Take a badge and PIN for a face. Off at first."),
+        click.option(
+            "--keep-faces",
+            metavar="DAYS",
+            type=click.IntRange(0, 30),
+            help="Keep the faces of its denials for so long. 0 at first.",
+        ),
     ]
     for option in reversed(options):
         function = option(function)
@@ -146,6 +156,28 @@ def open_door(door: str) -> None:
 
 @command.command()
 @click.argument("door")
+@click.option("--add-to", "subject", metavar="SUBJECT", help="Add the face to this person's photos.")
+@click.option("--save", "file", type=NEW_FILE, help="Write the face to this file.")
+@force_option
+@yes_option
+def capture(door: str, subject: str | None, file: Path | None, force: bool, yes: bool) -> None:
+    """Take the face of the next person who looks at a door's camera."""
+    if not (subject or file):
+        raise click.UsageError("Say what to do with the face, with --add-to or --save.")
+    client = connect()
+    found, person = find_door(client, door), find_subject(client, subject) if subject else None
+    if person:
+        confirm(f"Is {person['display_name'] or person['subject']} alone at {found['name']} now?", yes)
+    note("Waiting for somebody to look at the camera.")
+    face = client.capture_face(found["id"])
+    if file:
+        save_face(face, file)
+    if person:
+        say_added(client.enroll(person["subject"], face, subject_id=person["subject_id"], force=force))
+
+
+@command.command()
+@click.argument("door")
 @yes_option
 def remove(door: str, yes: bool) -> None:
     """Remove a door. Its kiosks stop working."""
@@ -165,6 +197,7 @@ def _changes(
     challenge: bool | None,
     badge: bool | None,
     pin: bool | None,
+    keep_faces: int | None,
     **lock_options: Any,
 ) -> DoorChanges:
     changes = _lock_change(**lock_options)
@@ -182,6 +215,8 @@ def _changes(
         changes["badge"] = badge
     if pin is not None:
         changes["pin"] = pin
+    if keep_faces is not None:
+        changes["keep_faces_days"] = keep_faces
     return changes
 
 
@@ -227,7 +262,7 @@ def _lock_change(
 
 def _describe(doors: list[Door]) -> None:
     say_table(
-        ["name", "lock", "groups", "hours", "challenge", "badge", "pin", "last heartbeat"],
+        ["name", "lock", "groups", "hours", "challenge", "badge", "pin", "keeps faces", "last heartbeat"],
         (
             [
                 door["name"],
@@ -237,6 +272,7 @@ def _describe(doors: list[Door]) -> None:
                 door["challenge"],
                 door["badge"],
                 door["pin"],
+                count(days, "day") if (days := door["keep_faces_days"]) else False,
                 local_time(door["last_heartbeat"]),
             ]
             for door in doors

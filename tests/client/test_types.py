@@ -86,7 +86,7 @@ def test_a_call_has_the_type_of_its_routes_answer(call, document):
         get_type_hints(getattr(Client, call))["return"],
         operation_of(call, document)["responses"],
     )
-    if hint is types.NoneType:
+    if hint in (types.NoneType, bytes):
         return
     success = next(response for status, response in responses.items() if status.startswith("2"))
     schema = success["content"]["application/json"]["schema"]

@@ -2,6 +2,7 @@ import pytest
 
 from tests.backup.conftest import back_up, quick_passphrases, rdlrr, restore_to  # noqa: F401
 from tests.server.conftest import ada, admin, kind, people, server, settings, start, url  # noqa: F401
+from tests.server.test_clock import set_clock  # noqa: F401
 from tests.support.files import database_files
 
 

@@ -34,16 +34,17 @@ class Filter:
     until: Time | None = None
     first_day: Day | None = None
     last_day: Day | None = None
+    possible_matches: bool = False
 
-    def read_in(self, zone: tzinfo) -> dict[str, Any]:
-        """With the days turned into times."""
-        only = asdict(self)
+    def for_caller(self, call: Call) -> dict[str, Any]:
+        """With the days turned into times, and what the caller may read."""
+        only, zone = asdict(self), call.site.settings.time_zone
         if first := only.pop("first_day"):
             only["since"] = max(filter(None, [self.since, datetime.combine(first, time.min, zone)]))
         if last := only.pop("last_day"):
             end = datetime.combine(last + timedelta(days=1), time.min, zone)
             only["until"] = min(filter(None, [self.until, end]))
-        return only
+        return only | {"for_admin": call.caller.role == "admin"}
 
 
 class Change(BaseModel):
@@ -52,7 +53,7 @@ class Change(BaseModel):
 
 
 class Event(View):
-    """Names are joined on reading, so those of erased people are null."""
+    """Names are joined on reading, so those of erased people are null. So is what only admins read."""
 
     id: int
     at: datetime
@@ -72,6 +73,13 @@ class Event(View):
     target_name: str | None = Field(description="Of the key or receiver concerned")
     lock: Literal["opened", "failed", "none"] | None = Field(description="After a grant, once it is known")
     changes: dict[str, Change] | None = Field(description="By field. A person's texts are hidden")
+    nearest_id: UUID | None = Field(None, description="Whom a denied face was most like. For admins")
+    nearest_subject: str | None = None
+    nearest_name: str | None = None
+    nearest_score: float | None = None
+    threshold: float | None = Field(None, description="The score that a denied face needed. For admins")
+    covered: float | None = Field(None, description="The share of it that was hidden. For admins")
+    has_face: bool | None = Field(None, description="Whether the door has kept it. For admins")
 
 
 @router.get("/audit", response_model=Page[Event])
@@ -82,9 +90,10 @@ def list_events(
     """Newest first, and last of all any that a wrong clock dated in the future.
 
     `since` is included and `until` is not. Both days are included, and are those of the site's time zone.
+    For an admin, `possible_matches` adds the denials that were nearest to `subject_id`.
     """
     place = _NEWEST_FIRST.read(after)
-    filters = only.read_in(call.site.settings.time_zone)
+    filters = only.for_caller(call)
     with call.site.database.connect() as connection:
         events = audit.page(connection, limit + 1, Place(*place) if place else None, **filters)
     return _NEWEST_FIRST.page(events, limit)
@@ -99,7 +108,7 @@ def export_events(call: Call, only: Annotated[Filter, Depends()]) -> Response:
 
     def read(limit: int, last: Record | None) -> list[Record]:
         with call.site.database.connect() as connection:
-            return audit.page(connection, limit, Place.of(last) if last else None, **only.read_in(zone))
+            return audit.page(connection, limit, Place.of(last) if last else None, **only.for_caller(call))
 
     header = [*Event.model_fields, "local_time", "explanation"]
     return csv_file("audit.csv", header, read, lambda event: _cells(event, zone))

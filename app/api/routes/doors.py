@@ -38,6 +38,7 @@ class DoorChanges(Body):
     challenge: bool = Field(True, description="Ask for head turns, which a held-up photo can't make")
     badge: bool = Field(False, description="Ask for a badge as well as the face")
     pin: bool = Field(False, description="Let people who have a PIN in by badge and PIN, with no face")
+    keep_faces_days: int = Field(0, ge=0, le=30, description="Keep the faces of its denials for so long")
 
 
 class NewDoor(DoorChanges):
@@ -60,6 +61,7 @@ class Door(View):
     challenge: bool
     badge: bool
     pin: bool
+    keep_faces_days: int
     picture_check: bool = Field(
         False, description="Whether the server has the weights that tell a picture from a person"
     )

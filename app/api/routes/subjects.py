@@ -1,7 +1,7 @@
 """Enrolling, listing, changing and erasing people."""
 
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from uuid import UUID
 
 from fastapi import Form, Query, Response, UploadFile
@@ -15,7 +15,7 @@ from app.api.guard import Call, allow, guarded_router
 from app.api.paging import After, Cursor, Limit, Page, SortKey
 from app.api.routes.model import Wait, trained
 from app.gallery import people
-from app.gallery.enrolment import Enrollee, Outcome, enrol
+from app.gallery.enrolment import Enrollee, Enrolment, Outcome, enrol
 from app.problems import Problem
 from app.recognition import MAX_PHOTOS_A_PERSON
 from app.staff.importing import note_photos
@@ -23,6 +23,7 @@ from app.store import groups, photos, subjects
 from app.store.tables import Record, now
 
 ENROLMENT_BYTES = 2**30
+FACE: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}, "image/png": {}}}}  # for OpenAPI
 
 router = guarded_router("people")
 CURSORS: dict[subjects.Order, Cursor[tuple[str, str]]] = {
@@ -38,6 +39,17 @@ class Enrolled(BaseModel):
     images: list[Outcome]
     too_close: list[str] = Field(description="People who are now hard to tell from this one")
     too_close_names: list[str] = Field(description="The same people, as a message would name them")
+
+    @classmethod
+    def of(cls, done: Enrolment, model_version: int) -> Self:
+        return cls(
+            subject=done.person.subject,
+            subject_id=done.person.id,
+            model_version=model_version,
+            images=done.images,
+            too_close=[other.subject for other in done.too_close],
+            too_close_names=[subjects.identity(other) for other in done.too_close],
+        )
 
 
 class Subject(View):
@@ -135,14 +147,7 @@ async def enroll(
         await call.site.lanes["enrol"].run(
             note_photos, call.site.database, done.person.id, list_name, listed_at or now(), sizes
         )
-    return Enrolled(
-        subject=done.person.subject,
-        subject_id=done.person.id,
-        model_version=await trained(call.site, done.person.shard_id) if wait else done.revision,
-        images=done.images,
-        too_close=[other.subject for other in done.too_close],
-        too_close_names=[subjects.identity(other) for other in done.too_close],
-    )
+    return Enrolled.of(done, await trained(call.site, done.person.shard_id) if wait else done.revision)
 
 
 @router.post("/subjects", status_code=201, response_model=Subject)
@@ -201,22 +206,21 @@ def erase_subject(call: Call, subject_id: UUID) -> None:
     people.erase(call.site.gallery, call.caller, subject_id)
 
 
-@router.get(
-    "/subjects/{subject_id}/images/{image_id}",
-    response_class=Response,
-    responses={200: {"content": {"image/jpeg": {}, "image/png": {}}}},
-)
+@router.get("/subjects/{subject_id}/images/{image_id}", response_class=Response, responses=FACE)
 @allow("admin")
 def show_image(call: Call, subject_id: UUID, image_id: UUID) -> Response:
     """The face as it is stored. Looking at it is an event."""
-    face = people.view_face(call.site.database, call.caller, subject_id, image_id)
-    return Response(face, media_type=f"image/{photos.format_of(face)}")
+    return face_file(people.view_face(call.site.database, call.caller, subject_id, image_id))
 
 
 @router.delete("/subjects/{subject_id}/images/{image_id}", status_code=204)
 @allow("admin")
 def erase_image(call: Call, subject_id: UUID, image_id: UUID) -> None:
     people.erase_photo(call.site.gallery, call.caller, subject_id, image_id)
+
+
+def face_file(face: bytes) -> Response:
+    return Response(face, media_type=f"image/{photos.format_of(face)}")
 
 
 def authority_of(call: Call) -> Authority:

@@ -4,7 +4,7 @@ import { fill, h } from "../dom.js";
 import { formDialog } from "../forms.js";
 import { button, facts, row, tag } from "../parts.js";
 import { toast } from "../tasks.js";
-import { ago } from "../words.js";
+import { ago, count } from "../words.js";
 import { editDoor } from "./door-form.js";
 import { hoursText } from "./hours.js";
 import { offerPairing } from "./pairing.js";
@@ -36,6 +36,7 @@ export function doorCard(session, door) {
       Admits: door.groups.length ? `Members of ${door.groups.join(", ")}` : "Everyone enrolled",
       Hours: hoursOf(door, me.time_zone),
       PINs: door.pin ? "A badge and PIN can stand in for a face" : null,
+      Denials: door.keep_faces_days ? `Faces are kept for ${count(door.keep_faces_days, "day")}` : null,
       Lock: lockText(door.lock),
     }),
     row(

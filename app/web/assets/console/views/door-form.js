@@ -6,13 +6,14 @@ import { groupPicker } from "./group-picker.js";
 import { hoursEditor } from "./hours.js";
 import { lockEditor } from "./lock-form.js";
 
-const NEW_DOOR = { name: "", lock: null, groups: [], hours: [], group_hours: {}, challenge: true, badge: false, pin: false };
+const NEW_DOOR = { name: "", lock: null, groups: [], hours: [], group_hours: {}, challenge: true, badge: false, pin: false, keep_faces_days: 0 };
 
 /** Resolves with the saved door, or with nothing if the dialog is cancelled. */
 export async function editDoor(session, door = { ...NEW_DOOR, challenge: session.status.model?.input !== "crops" }) {
   const { api, me } = session;
   const name = input({ required: true, value: door.name, placeholder: "Front door" });
   const [challenge, badge, pin] = [door.challenge, door.badge, door.pin].map(checkbox);
+  const keepFaces = input({ type: "number", required: true, min: 0, max: 30, value: door.keep_faces_days });
   const groups = groupPicker(session, await api.all("groups"), door.groups, {
     label: "Groups admitted",
     hint: "With none ticked, it admits everyone enrolled.",
@@ -24,6 +25,7 @@ export async function editDoor(session, door = { ...NEW_DOOR, challenge: session
     challenge: challenge.checked,
     badge: badge.checked,
     pin: pin.checked,
+    keep_faces_days: keepFaces.valueAsNumber,
     groups: groups.read(),
     hours: hours.read(),
     group_hours: ownHours.read(),
@@ -36,6 +38,7 @@ export async function editDoor(session, door = { ...NEW_DOOR, challenge: session
     choice("Ask for head turns", challenge, "Without them, a photo held up to the camera opens the door."),
     choice("Ask for a badge too", badge, "A reader on the kiosk types its number, and the face must be its owner's."),
     choice("Take a badge and PIN in place of a face", pin, "Only from people to whom an admin has given a PIN."),
+    field("Days to keep the faces of denials", keepFaces, "Strangers' faces too, so tell people at the door. With 0, none is kept."),
     lock.element,
     groups.element,
     hours.element,

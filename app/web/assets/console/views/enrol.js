@@ -7,12 +7,13 @@ import { form, formDialog } from "../forms.js";
 import { button, caption, card, linkButton, notice, page, row } from "../parts.js";
 import { PhotoSource } from "../photo-source.js";
 import { count, dateText, nameOf, reasonText } from "../words.js";
+import { doorCamera } from "./door-camera.js";
 import { personFields } from "./person-fields.js";
 import { PhotoTray } from "./photo-tray.js";
 
 const POSES = ["Look at the camera", "Turn a little to your left", "Now a little to your right"];
 const POSE_MS = 1500;
-const FORCE_WARNING = "Force it only if you are sure, as with twins. One of them may then be taken for the other, or refused.";
+export const FORCE_WARNING = "Force it only if you are sure, as with twins. One of them may then be taken for the other, or refused.";
 
 export async function enrol(session) {
   const { api, status, isAdmin, argument, signal, reload } = session;
@@ -21,6 +22,7 @@ export async function enrol(session) {
   const tray = new PhotoTray();
   const shutter = button(`Take ${POSES.length} photos`, takePoses, { symbol: "camera", class: "primary" });
   const source = new PhotoSource({ multiple: true, shutter, onFiles: (files) => tray.add(files), signal });
+  const atDoor = isAdmin && (await doorCamera(api, (file) => tray.add([file])));
   const outcome = h("div", { class: "stack", tabIndex: -1 });
   let person = known;
 
@@ -101,7 +103,7 @@ export async function enrol(session) {
       back: known ? { href: `#/person/${known.subject_id}`, label: "Back" } : { href: "#/people", label: "People" },
     },
     outcome,
-    h("div", { class: "columns wide-first" }, card("Photos", source.element, tray.element), card("Who it is", sheet)));
+    h("div", { class: "columns wide-first" }, card("Photos", source.element, atDoor, tray.element), card("Who it is", sheet)));
 }
 
 function startOf({ starts_at }) {

@@ -1,7 +1,7 @@
 // One event of the audit log, in words.
 
 import { h } from "../dom.js";
-import { caption, tag } from "../parts.js";
+import { button, caption, tag } from "../parts.js";
 import { capitalised, clockText, dateText, nameOf, reasonText } from "../words.js";
 import { hoursText } from "./hours.js";
 
@@ -51,6 +51,9 @@ const LABELS = {
   rebuild: ["Model rebuilt"],
   retrain: ["Retraining"],
   view_image: ["Photo viewed"],
+  view_denied_face: ["Face viewed"],
+  erase_denied_face: ["Face erased"],
+  capture_face: ["Camera used"],
   export_subject: ["Data exported"],
   export_model: ["Model exported"],
   export_events: ["Events exported"],
@@ -64,10 +67,10 @@ const LABELS = {
   clock_jump: ["Clock jumped", "warn"],
 };
 const DECISIONS = ["attempt", "identify", "verify"];
-const FIELDS = { subject: "ID", display_name: "name", starts_at: "start", expires_at: "expiry", pin: "PIN" };
+const FIELDS = { subject: "ID", display_name: "name", starts_at: "start", expires_at: "expiry", pin: "PIN", keep_faces_days: "days to keep faces" };
 const HIDDEN = "(hidden)";
 
-export function eventLine(event, { linksPeople = true, isAhead = false } = {}) {
+export function eventLine(event, { linksPeople = true, isAhead = false, onFace } = {}) {
   const label = GRANTS[`${event.action} ${event.lock}`] ?? LABELS[`${event.action} ${event.outcome}`] ?? LABELS[event.action] ?? [event.action];
   const person = personIn(event, linksPeople);
   const door = event.door_id && (event.door_name ?? "A removed door");
@@ -76,18 +79,38 @@ export function eventLine(event, { linksPeople = true, isAhead = false } = {}) {
     isAhead && "Dated in the future by a wrong clock",
     explanation(event),
     concerned !== door && door,
-    event.score !== null && `score ${event.score.toFixed(1)}`,
+    ...scoreTexts(event),
     concerned && event.key_name && !["attempt", "lock"].includes(event.action) && `by ${event.key_name}`,
   ];
   return h("li", { class: "event" },
     tag(...label),
-    caption(concerned ?? event.key_name ?? "The server", details.filter(Boolean).join(" · ")),
+    h("div", { class: "spread" },
+      caption(concerned ?? event.key_name ?? "The server", details.filter(Boolean).join(" · ")),
+      event.has_face && onFace && button("See the face", onFace, { symbol: "face" })),
     h("time", { class: "muted", dateTime: event.at }, clockText(event.at), h("small", {}, dateText(event.at))));
 }
 
+/** Whom a denied face was most like, while they are enrolled. Only admins are told. */
+export function nearestOf({ nearest_id, nearest_subject, nearest_name }) {
+  return nearest_subject ? { subject_id: nearest_id, subject: nearest_subject, display_name: nearest_name } : null;
+}
+
+export function scoreTexts(event) {
+  const { threshold, covered } = event;
+  const score = event.subject_id ? event.score : event.nearest_score ?? event.score; // an unknown badge scores nothing
+  const isLikeAnother = threshold && event.subject_id && event.nearest_id !== event.subject_id && nearestOf(event);
+  return [
+    score !== null && `score ${score.toFixed(1)}${threshold ? ` (needs ${threshold.toFixed(1)})` : ""}`,
+    isLikeAnother && `more like ${nameOf(nearestOf(event))}, at ${event.nearest_score.toFixed(1)}`,
+    covered !== null && `${Math.round(100 * covered)}% covered`,
+  ].filter(Boolean);
+}
+
 function personIn(event, isLinked) {
-  if (event.subject) return isLinked ? h("a", { href: `#/person/${event.subject_id}` }, nameOf(event)) : nameOf(event);
+  const named = (person) => (isLinked ? h("a", { href: `#/person/${person.subject_id}` }, nameOf(person)) : nameOf(person));
+  if (event.subject) return named(event);
   if (event.subject_id) return "An erased person";
+  if (nearestOf(event)) return ["Unknown person. Possible match: ", named(nearestOf(event))];
   return DECISIONS.includes(event.action) ? "Unknown person" : null;
 }
 

@@ -4,6 +4,7 @@ import { download, fill, h } from "../dom.js";
 import { select } from "../forms.js";
 import { button, empty, linkButton, page, tag } from "../parts.js";
 import { poll } from "../tasks.js";
+import { reviewDenial } from "./denial.js";
 import { eventLine } from "./event-line.js";
 import { dayInput, doorSelect, filterBar, personInput } from "./filters.js";
 
@@ -32,6 +33,7 @@ export async function events({ api, status, isAdmin, argument, query, signal }) 
     first_day: ["From", dayInput()],
     last_day: ["To", dayInput()],
   }, restart);
+  const wanted = () => ({ ...filters.read(), possible_matches: true });
   const list = h("ul", { class: "lines" });
   const nothing = empty("events", "No events yet", "Those that fit the filters appear here as they happen.");
   const more = button("Show older", older, { class: "more" });
@@ -46,7 +48,9 @@ export async function events({ api, status, isAdmin, argument, query, signal }) 
   }
 
   function draw(event) {
-    const line = eventLine(event, { linksPeople: isAdmin, isAhead: api.secondsSince(event.at) < -AHEAD_SECONDS });
+    const isAhead = api.secondsSince(event.at) < -AHEAD_SECONDS;
+    const onFace = async () => (await reviewDenial(api, event)) && restart();
+    const line = eventLine(event, { linksPeople: isAdmin, isAhead, onFace });
     feed.shown.set(event.id, { line, lock: event.lock });
     return line;
   }
@@ -61,7 +65,7 @@ export async function events({ api, status, isAdmin, argument, query, signal }) 
 
   async function ask(after) {
     const asked = feed;
-    const found = await api.get("audit", { ...filters.read(), limit: PAGE, after });
+    const found = await api.get("audit", { ...wanted(), limit: PAGE, after });
     return asked === feed ? found : null;
   }
 
@@ -99,7 +103,7 @@ export async function events({ api, status, isAdmin, argument, query, signal }) 
   await restart();
   poll(REFRESH_MS, signal, newer);
   status.watch(() => fill(live, status.problem ? tag("Paused", "warn") : tag("Live", "good")), signal);
-  const save = async () => download(await api.file("audit.csv", filters.read()), "audit.csv");
+  const save = async () => download(await api.file("audit.csv", wanted()), "audit.csv");
   return page(
     {
       title: "Events",
