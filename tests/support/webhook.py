@@ -15,6 +15,7 @@ SECRET = f"whsec_{base64.b64encode(b'a secret for these tests').decode()}"
 class Inbox:
     def __init__(self):
         self.target = None
+        self.secret = SECRET
         self.status = 200
         self.answering = threading.Event()
         self.answering.set()
@@ -22,7 +23,7 @@ class Inbox:
         self.taken = []
 
     def respond(self, exchange):
-        message = Webhook(SECRET).verify(exchange.body, dict(exchange.headers))
+        message = Webhook(self.secret).verify(exchange.body, dict(exchange.headers))
         message["id"], status = exchange.headers["webhook-id"], self.status
         self.tried.append(message)
         self.answering.wait()
