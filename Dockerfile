@@ -1,4 +1,8 @@
+# The image runs as user 10001, writes only to /data and /tmp, holds the weights, and is healthy when /readyz
+# answers 200. Weights that you put in deploy/weights/ are used in place of a download.
+#
 # BASE is any Debian image with Python 3.11 to 3.14 and its venv module.
+# EXTRAS=heic adds the reader for iPhones' photos.
 ARG BASE=docker.io/library/python:3.11-slim-bookworm
 
 FROM ${BASE} AS build

@@ -32,7 +32,16 @@ CLIENT_COMMANDS = {
 
 HELP = """Face recognition for doors that sees past sunglasses, scarves and masks.
 
-Commands that talk to a server find it at RDLRR_URL and act with the key in RDLRR_KEY.
+Commands that talk to a server find it at RDLRR_URL and act with the key in RDLRR_KEY. They connect
+directly: they ignore HTTP_PROXY and follow no redirect. Results go to standard output, and remarks to
+standard error. Files that they save can be read only by their owner.
+
+\b
+Exit codes:
+  0  Done. For identify, that includes the answer "unknown"
+  1  The server refused, somebody was not enrolled, or verify found no match
+  2  An option, a name or a file can't be used
+  3  The server did not answer
 """
 
 

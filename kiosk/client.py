@@ -21,6 +21,7 @@ class Client:
 
     `ca_file` is the PEM certificate of a site's own authority, trusted in place of the system's.
     Calls that are safe to repeat wait up to `patience` seconds for a server that sends Retry-After.
+    Opening a door, attempts, deleting, and creating keys or doors are never repeated.
     """
 
     def __init__(

@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from app.api.envelope import Envelope, refuse
 from app.api.errors import MEDIA_TYPE, ProblemDocument
 from app.api.guard import GuardedRoute
+from app.api.reference import DESCRIPTION
 from app.api.routes import (
     attempts,
     attendance,
@@ -60,7 +61,6 @@ ROUTERS: list[APIRouter] = [
         health,
     )
 ]
-DESCRIPTION = "Face recognition for doors. Press **Authorize** and paste a key to try a call."
 
 
 def create_api(site: Site) -> FastAPI:

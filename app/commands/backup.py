@@ -40,7 +40,8 @@ def command(archive: Path, passphrase_file: Path | None, keep: int | None, hours
 
     An archive holds the people, their faces, the model, the doors and receivers with their secrets, the keys'
     hashes, the retention rules, the events and the ids of what was erased. It leaves out settings, weights,
-    open attempts, unsent messages and the proxy's certificates. It does not depend on the encryption key.
+    open attempts, the faces of denials, unsent messages and the proxy's certificates. It does not depend on
+    the encryption key.
 
     The file can be read only by its owner, and appears whole or not at all. It replaces an older archive,
     but no other file. It can be written while the database's disk is full, if it goes to another disk.

@@ -43,6 +43,7 @@ def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
       Renamed or reserved a group        Still so
       Changed a door's groups or hours   What both allow, or else the site's
       Made a door's checks stricter      Still so
+      Changed how long faces are kept    The shorter time; all are erased now
       Changed a lock or a receiver       As the site has it
       Added a holiday                    Still there
       Removed a holiday                  Back, unless that would open a door

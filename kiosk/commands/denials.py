@@ -25,7 +25,13 @@ force_option = click.option("--force", is_flag=True, help="Add a face that seems
 
 @click.group("denials", cls=ServerGroup)
 def command() -> None:
-    """See who may have been refused, and enrol their face. For admins. EVENT is a number from the list."""
+    """See who may have been refused, and enrol their face. For admins. EVENT is a number from the list.
+
+    A door with --keep-faces keeps its latest 500. One goes sooner when it is added to somebody, when the door
+    stops keeping faces or is removed, when its event is deleted, and when a backup is restored. It also goes
+    when a person whom it may show is erased or loses their photos. That is whoever was recognised; otherwise
+    the nearest person, the badge's owner, and all who scored half the threshold.
+    """
 
 
 @command.command("list")
@@ -66,7 +72,10 @@ def save(event: int, file: Path) -> None:
 @force_option
 @yes_option
 def add(event: int, subject: str, force: bool, yes: bool) -> None:
-    """Add a denial's face to a person's photos. Look at it first: it will open their doors."""
+    """Add a denial's face to a person's photos. Look at it first: it will open their doors.
+
+    It passes the checks of any enrolment, and must score three quarters of the threshold with them.
+    """
     client = connect()
     person = find_subject(client, subject)
     confirm(f"Have you seen this face, and is it {person['display_name'] or person['subject']}?", yes)

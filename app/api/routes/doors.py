@@ -83,6 +83,11 @@ class Paired(BaseModel):
 @router.post("/doors", status_code=201, response_model=Door)
 @allow("admin")
 def create_door(call: Call, door: NewDoor) -> Any:
+    """Answers show `********` for a lock's password, signing secret and headers' values.
+
+    In its address they hide the password, and each parameter whose name holds auth, key, pass, pw, secret or
+    token. To keep a secret in a change, send the stars back, with the same scheme, host and port.
+    """
     doors.require_passable(door.challenge, call.site.gallery.input)
     door.lock = door.lock and door.lock.with_secrets_of(None)
     return _shown(call, doors.create(call.site.database, call.caller, door.model_dump()))
@@ -126,6 +131,11 @@ def remove_door(call: Call, door_id: UUID) -> None:
 @router.post("/doors/{door_id}/open")
 @allow("admin")
 async def open_door(call: Call, door_id: UUID) -> Opening:
+    """Call its lock, as a grant does. Any 2xx is `opened`. No redirect is followed, and no proxy is used.
+
+    A failed connection, a 429 or a 5xx is tried again for three seconds, with the same `webhook-id`. A call
+    whose answer was lost is not, because it may have opened the lock.
+    """
     door = await call.site.lanes["records"].run(doors.order_open, call.site.database, call.caller, door_id)
     return await fire_lock(call, door)
 
@@ -133,7 +143,7 @@ async def open_door(call: Call, door_id: UUID) -> Opening:
 @router.post("/doors/{door_id}/pairing")
 @allow("admin")
 def offer_pairing(call: Call, door_id: UUID) -> Pairing:
-    """A code that one kiosk can trade for a key to this door."""
+    """A code that one kiosk can trade for a key to this door, within ten minutes. It replaces the last."""
     code, expires_at = doors.offer_pairing(call.site.database, call.caller, door_id)
     url = f"{call.base_url}kiosk#{code}"
     try:

@@ -65,7 +65,10 @@ class Subject(View):
     badges: list[str]
     removed_badges: list[str] = Field(description="Those that they had, and that no longer work for them")
     has_pin: bool
-    barred: str | None = Field(description="Why no door admits them now, if there is a reason")
+    barred: str | None = Field(
+        description="Why no door admits them now: `no_consent`, `suspended`, `expired`, `not_started`, "
+        "`no_photo` (and no PIN) or `pin_locked` (and they rely on it)"
+    )
     created_at: datetime
 
 
@@ -121,7 +124,20 @@ async def enroll(
     listed_at: Annotated[Time | None, Form(description="From the plan of a staff list")] = None,
     wait: Wait = False,
 ) -> Enrolled:
-    """Add photos to a person, who is created if the label is new."""
+    """Add photos to a person, who is created if the label is new. For a known one, details replace the old.
+
+    Case, outer spaces, invisible characters and Unicode form do not make a new label. To be sure whom the
+    photos go to, send `new=true` or `subject_id`.
+
+    - On 201 the photos are on disk, and every replica knows the person. Training follows.
+    - A photo that they already have keeps its `id`, with `added: false`, so repeating a request is safe.
+    - If no photo is usable the answer is 422 with `images`. Its code is theirs if they all failed alike, and
+      otherwise `no_usable_photo`.
+    - If the consent record that is sent or stored says no, the answer is 422 `no_consent`. No photo is
+      stored, and a known person's access ends.
+    - A face that is enrolled under another label gets 409 `already_enrolled`, with that `subject`. A photo
+      that is plainly somebody else is left out as `not_the_person`. An admin's `force` overrides both.
+    """
     if not (subject or subject_id):
         raise Problem(422, "invalid_request", "Say whose photos these are, with subject or subject_id.")
     if force:
