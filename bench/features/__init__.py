@@ -1,0 +1,1 @@
+"""What the work beside the doors costs at a large site."""
