@@ -25,6 +25,7 @@ from bench.heads import WALL, Cover, refilmed
 from bench.protocols import DATA
 from kiosk import Client, Photo
 from kiosk.answers import Doorway
+from kiosk.door.loop import seconds_to_skip
 
 INTERVAL = 0.2
 EMPTY = np.full((288, 384, 3), WALL, np.uint8)
@@ -38,11 +39,21 @@ class Door:
     admin: Client
     kiosk: Client
     shown: set[str] = field(default_factory=set)
+    skipping: float = 0  # seconds after the last frame sent
+    skipped: float = 0
 
     def send(self, frame: bytes, interval: float = INTERVAL) -> Doorway:
         answer = self.kiosk.watch(frame, interval=interval)
         self.shown.add(answer["show"])
+        self.skipping, self.skipped = seconds_to_skip(answer), 0
         return answer
+
+    def play(self, frames: Sequence[bytes]) -> None:
+        """Send those that a kiosk would."""
+        for frame in frames:
+            self.skipped += INTERVAL
+            if self.skipped >= self.skipping:
+                self.send(frame, self.skipped)
 
     def decisions(self) -> list[str]:
         """Who was granted, or why not."""
@@ -172,8 +183,7 @@ def print_queue(bench: Bench) -> None:
         for name in queue:
             gap = bench.rng.choice([0, 0.6])
             picture = pointing.wearing(people[name][0], covers.get(name, "bare"), bench.reader)
-            for frame in bench.hold(EMPTY, gap) + bench.hold(picture, 60 if name == queue[-1] else 3 - gap):
-                door.send(frame)
+            door.play(bench.hold(EMPTY, gap) + bench.hold(picture, 60 if name == queue[-1] else 3 - gap))
         decisions = door.decisions()
         calls = len(list(bench.admin.audit(action="lock", door_id=door.id)))
     granted = [decision[1:] for decision in decisions if decision.startswith("+")]
@@ -187,28 +197,30 @@ def print_queue(bench: Bench) -> None:
 
 
 def print_cost(bench: Bench) -> None:
-    """The server's processor time for visits with the challenge, each of which stays 2 s after its grant."""
-    process, frames = psutil.Process(bench.server.process.pid), list[bytes]()
+    """The server's processor time for visits with the challenge, each of which stays 2 s after its grant.
+
+    Visiting and identifying take turns, so that a machine's slow spells fall on both alike.
+    """
+    process, filmed, visiting, identifying = psutil.Process(bench.server.process.pid), 0, 0.0, 0.0
 
     def spent() -> float:
         return float(sum(process.cpu_times()[:2]))
 
     with bench.enrolled(other_sitting(1)), bench.door(challenge=True) as door:
-        start = spent()
         for name, reach in product(pointing.PEOPLE, REACHES):
-            visitor = visits.real(name, 1, bench.reader, reach)
+            visitor, frames, start = visits.real(name, 1, bench.reader, reach), list[bytes](), spent()
             bench.visit(door, visitor, frames)
-            for frame in bench.hold(visitor.show(0), 2):
-                door.send(frame)
-                frames.append(frame)
+            door.play(staying := bench.hold(visitor.show(0), 2))
             door.kiosk.stop_watching()
-        visiting = spent() - start
-        for frame in frames:
-            door.kiosk.identify(frame)
-        identifying = spent() - start - visiting
+            frames, middle = frames + staying, spent()
+            for frame in frames:
+                door.kiosk.identify(frame)
+            filmed += len(frames)
+            visiting += middle - start
+            identifying += spent() - middle
     print(
-        f"A frame of a visit costs {1000 * visiting / len(frames):.1f} ms,",
-        f"and identifying it {1000 * identifying / len(frames):.1f} ms: {visiting / identifying:.0%}",
+        f"A frame of a visit costs {1000 * visiting / filmed:.1f} ms,",
+        f"and identifying it {1000 * identifying / filmed:.1f} ms: {visiting / identifying:.0%}",
     )
 
 

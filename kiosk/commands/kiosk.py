@@ -84,6 +84,7 @@ def command(
         next_badge=(lambda: badge) if badge else BadgeReader(may_end=not is_live(source)),
         on_grant=OnGrant(on_grant) if on_grant is not None else None,
         rearm_seconds=rearm,
+        is_live=is_live(source),
     )
     frames = open_source(source, fps, camera_ca_file or site_ca_file())
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -17,6 +17,12 @@ REST_SECONDS = 2.0  # after a fault
 PIN_MARK = "*"  # begins a line that is a PIN, so that the next person's badge is never taken for one
 PIN_SECONDS = 20.0  # to type it in, after the badge
 WALK_IN_SECONDS = 4.0  # after a PIN has opened the door, in which their face is not looked at
+LINGER_SECONDS = 0.5  # between frames of somebody who has been let in
+
+
+def seconds_to_skip(answer: Doorway) -> float:
+    """After a grant, frames only tell when the person has gone or the next has come. A few are enough."""
+    return LINGER_SECONDS if answer["show"] in ("granted", "lingering") else 0
 
 
 class DoorLoop:
@@ -26,16 +32,19 @@ class DoorLoop:
         next_badge: Callable[[], str | None],
         on_grant: Callable[[Doorway], None] | None = None,
         rearm_seconds: float = REARM_SECONDS,
+        *,
+        is_live: bool = False,
     ) -> None:
         self._client = client
         self._next_badge = next_badge
         self._on_grant = on_grant
         self._rearm_seconds = rearm_seconds
+        self._is_live = is_live  # if not, every picture was chosen to be seen
         self._display = Display()
 
         self._wants_badge = self._takes_pins = False
         self._last_badge: tuple[str, float] | None = None  # and when it was read
-        self._heartbeat_due = self._resting_until = float("-inf")
+        self._heartbeat_due = self._resting_until = self._skipping_until = float("-inf")
         self._answered_at: float | None = None
         self._pending: str | None = None
         self._decided: str | None = None
@@ -85,13 +94,15 @@ class DoorLoop:
             return
         if line:
             self._last_badge = (line, frame.at)
+        elif self._is_live and frame.at < self._skipping_until:
+            return
         answer = self._client.watch(
             frame.image,
             badge=line if self._wants_badge else None,
             interval=None if self._answered_at is None else frame.at - self._answered_at,
             rearm=self._rearm_seconds,
         )
-        self._answered_at = frame.at
+        self._answered_at, self._skipping_until = frame.at, frame.at + seconds_to_skip(answer)
         self._pending = answer["attempt"] if answer["outcome"] == "pending" else None
         self._display.show(answer)
         self._act_on(answer)

@@ -89,6 +89,20 @@ def test_the_server_is_told_how_long_it_saw_nothing(play):
     assert server.intervals == [None, 0.5, 1.5, 2.5]
 
 
+@pytest.mark.parametrize(
+    ("is_live", "line", "sent"),
+    [
+        pytest.param(True, None, [1, 2, 2, 1], id="a camera"),
+        pytest.param(False, None, [1] * 6, id="a folder"),
+        pytest.param(True, "1001", [1] * 6, id="a badge does not wait"),
+    ],
+)
+def test_fewer_frames_are_sent_of_somebody_who_was_let_in(is_live, line, sent):
+    frames = [Frame(tick / 4, who.encode()) for tick, who in enumerate(".AAA...")]
+    DoorLoop(server := ScriptedServer(), lambda: line, is_live=is_live).run(frames)
+    assert [4 * seconds for seconds in server.intervals[1:]] == sent
+
+
 def test_a_heartbeat_every_fifteen_seconds(play):
     play("." * 61, server := ScriptedServer())
     assert server.heartbeats == 3

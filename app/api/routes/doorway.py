@@ -63,7 +63,8 @@ async def watch(
     """Send frames one at a time, for as long as the kiosk runs. A grant fires the door's lock.
 
     Send five or more a second, not mirrored, and give each kiosk its own key. `show` is what to tell the
-    person. An `outcome` is told again while they stay, so act once on each `attempt`. The rules:
+    person; while it is `granted` or `lingering`, two frames a second are enough. An `outcome` is told again
+    while they stay, so act once on each `attempt`. The rules:
 
     - Somebody is at the door when their face is 18% of the picture's shorter side and 56 pixels, and not at
       its edge. They get one attempt when they look at the camera for three frames, which decide who it is.

@@ -11,10 +11,12 @@ const PATIENCE_MS = 8000; // a grant may wait three seconds for its lock
 const HEARTBEAT_MS = 15_000;
 const RETRY_MS = 2000;
 const FRAME_MS = 150;
+const LINGER_MS = 500; // after a grant, frames only tell when the person has gone or the next has come
 const PIN_RESULT_MS = 3000;
 const FRAME_SIDE = 640;
 const FRAME_QUALITY = 0.85;
 const RESTING = ["idle", "badge"];
+const LET_IN = ["granted", "lingering"];
 
 export class Door {
   #api;
@@ -25,6 +27,7 @@ export class Door {
   #isRevoked = false;
   #isResting = false;
   #heartbeatDue = 0;
+  #frameDue = 0;
   #answeredAt = null;
   #name = ""; // of the last person admitted, which not every answer repeats
 
@@ -67,10 +70,12 @@ export class Door {
   async #sendFrame() {
     if (!this.#camera.isLive) await this.#camera.start();
     const [frame, at, badge] = [this.#camera.frame(FRAME_SIDE), performance.now(), this.#reader.take()];
+    if (at < this.#frameDue && !badge) return;
     if (this.#isResting && !badge && !this.#motion.isWorthSending(frame)) return;
     const interval = this.#answeredAt && (at - this.#answeredAt) / 1000;
     const answer = await this.#api.post("doorway/frames", multipart({ image: jpeg(frame, FRAME_QUALITY), badge, interval }));
     this.#answeredAt = at;
+    this.#frameDue = LET_IN.includes(answer.show) ? at + LINGER_MS : 0;
     this.#show(answer);
   }
 
