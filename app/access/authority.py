@@ -57,6 +57,8 @@ class Authority:
         stored = dict(changes)
         if "pin" in changes:
             stored["wrong_pins"] = 0
+        if person and "expires_at" in changes and loosens(person, "expires_at", changes["expires_at"]):
+            stored["lapsed"] = False
         if person and "badges" in changes:
             stored["removed_badges"] = badges.removed(person, changes["badges"])
             if self.is_admin and any(not badges.among(old, changes["badges"]) for old in person.badges):

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from app.access import pins
 from app.store import holidays
 from app.store.subjects import fold
-from app.store.tables import Record
+from app.store.tables import Record, now
 from kiosk import consent
 
 Way = Literal["face", "pin"]
@@ -76,7 +76,7 @@ def bar_on(person: Record | None, moment: datetime, by: Way = "face") -> str | N
         return "no_consent"
     if person.suspended:
         return "suspended"
-    if person.expires_at and person.expires_at <= moment:
+    if _has_expired(person, moment):
         return "expired"
     if person.starts_at and moment < person.starts_at:
         return "not_started"
@@ -117,6 +117,13 @@ def way_in(door: Record, person: Record, time: SiteTime, has_badge: bool) -> tup
         if reason is None:
             return way, None
     return None, (door.pin and reasons.get("pin")) or next(iter(reasons.values()), "no_photo")
+
+
+def _has_expired(person: Record, moment: datetime) -> bool:
+    """If the clock shows a time before an expiry that was seen to pass, it has been set back."""
+    if person.expires_at is None:
+        return False
+    return bool(person.expires_at <= moment or (person.lapsed and now() < person.expires_at))
 
 
 def _schedules(door: Record, person: Record) -> list[list[Any]]:

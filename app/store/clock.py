@@ -59,6 +59,17 @@ def older_than(connection: Connection, at: ColumnElement[datetime], span: timede
     return false()
 
 
+def has_passed(connection: Connection, at: ColumnElement[datetime]) -> ColumnElement[bool]:
+    """In SQL, whether `at` has come. Not if the clock has only leapt over it, as it may yet be put right."""
+    seen = connection.execute(_LATEST_FIRST.limit(2)).all()
+    leapt_over = (
+        at.between(earlier.ended, later.began)
+        for later, earlier in pairwise(seen)
+        if later.began - earlier.ended > LEAP
+    )
+    return and_(at <= min(now(), seen[0].ended), *map(not_, leapt_over)) if seen else false()
+
+
 def stretch(connection: Connection) -> int:
     """The number of the present stretch."""
     return connection.scalar(select(func.max(stretches.c.id))) or 0

@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, tuple_, update
 
 from app.problems import Problem
-from app.store import erased
+from app.store import clock, erased
 from app.store.lists import holds
 from app.store.tables import Record, badges, subjects, tombstones
 from kiosk.names import searchable
@@ -137,6 +137,13 @@ def index_badges(connection: Connection, people: Iterable[Mapping[str, Any]]) ->
     ]
     if rows:
         connection.execute(_INDEX_BADGES, rows)
+
+
+def mark_lapsed(connection: Connection) -> None:
+    """Those whose expiry has come. Somebody whose row is in use is left for the next time."""
+    due = select(subjects.c.id).where(~subjects.c.lapsed, clock.has_passed(connection, subjects.c.expires_at))
+    marking = update(subjects).where(subjects.c.id.in_(due.with_for_update(skip_locked=True)))
+    connection.execute(marking.values(lapsed=True))
 
 
 def erase(connection: Connection, subject_id: UUID) -> None:

@@ -136,6 +136,7 @@ subjects = Table(
     Column("suspended", Boolean, nullable=False, default=False),
     Column("starts_at", Moment),
     Column("expires_at", Moment),
+    Column("lapsed", Boolean, nullable=False, default=False),  # the server has seen that expiry pass
     Column("admin_limits", JSON(none_as_null=True)),  # the columns that an enroller may not loosen
     Column("consent", Text),
     Column("groups", JSON, nullable=False, default=list),  # their names

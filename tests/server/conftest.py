@@ -4,7 +4,7 @@ import socket
 import threading
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 import structlog.testing
@@ -17,7 +17,7 @@ from app.gallery import trainer
 from app.gallery.rebuild import prepare
 from app.main import create_app, open_gallery
 from app.settings import Settings
-from app.store import postgres
+from app.store import postgres, tables
 from kiosk.names import unused
 from tests.support.server import DATABASES, Api, database_url, eventually
 
@@ -98,6 +98,21 @@ def server(start):
 @pytest.fixture
 def admin(server):
     return server.admin
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """Puts the server's clock so far from the true time."""
+
+    def set_clock(offset):
+        class Wrong(datetime):
+            @classmethod
+            def now(cls, tz=None):
+                return datetime.now(tz) + offset
+
+        monkeypatch.setattr(tables, "datetime", Wrong)
+
+    return set_clock
 
 
 @pytest.fixture(scope="session")

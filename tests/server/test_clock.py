@@ -9,7 +9,7 @@ from sqlalchemy import insert, make_url, select
 
 from app.access.doors import withdraw_lapsed_codes
 from app.access.keys import authenticate, ensure_admin, issue, revoke_expired
-from app.access.retention import forget_old_events
+from app.access.retention import forget_old_events, watch_clock
 from app.backup.archive import open_archive, write_archive
 from app.backup.restoring import restore
 from app.store import audit, clock, doors, revisions, tables
@@ -18,21 +18,6 @@ from app.store.setup import _config, migrate, open_database
 from tests.support.server import eventually, refusal
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
-
-
-@pytest.fixture
-def set_clock(monkeypatch):
-    """Puts the server's clock so far from the true time."""
-
-    def set_clock(offset):
-        class Wrong(datetime):
-            @classmethod
-            def now(cls, tz=None):
-                return datetime.now(tz) + offset
-
-        monkeypatch.setattr(tables, "datetime", Wrong)
-
-    return set_clock
 
 
 @pytest.fixture
@@ -182,3 +167,24 @@ def test_a_door_is_not_paused_for_longer_by_a_clock_that_was_set_back(server, se
     assert refusal(kiosk.post("/attempts")) == (429, "cooldown")
     set_clock(-HOUR)
     assert kiosk.post("/attempts").status_code == 201
+
+
+@pytest.mark.parametrize("back", [3 * HOUR, 20_000 * DAY])
+def test_a_clock_that_is_set_back_undoes_no_expiry(server, admin, ada, people, set_clock, back):
+    path, (_, kiosk) = f"/subjects/{ada['subject_id']}", server.door()
+    admin.patch(path, json={"expires_at": (tables.now() + HOUR).isoformat()})
+    set_clock(2 * HOUR)
+    watch_clock(server.site.database)
+    set_clock(2 * HOUR - back)
+    assert admin.identify(people[0][0]).json()["reason"] == "expired"
+    assert kiosk.attempt(people[0][:3])["outcome"] == "denied"
+    assert admin.patch(path, json={"expires_at": "2999-01-01T00:00:00Z"}).json()["barred"] is None
+
+
+def test_a_clock_that_was_far_ahead_leaves_nobody_expired(server, admin, ada, set_clock):
+    path = f"/subjects/{ada['subject_id']}"
+    admin.patch(path, json={"expires_at": (tables.now() + 30 * DAY).isoformat()})
+    for offset in (0 * DAY, 400 * DAY, 400 * DAY + HOUR, HOUR):
+        set_clock(offset)
+        watch_clock(server.site.database)
+    assert admin.get(path).json()["barred"] is None
