@@ -67,6 +67,8 @@ def _remember(database: Database, actor: Actor, staff: StaffList, plan: Plan) ->
     with database.write() as connection:
         if plan.leavers or any(step.fields for step in plan.steps):
             audit.record(connection, actor, "import_list", reason=staff.name)
+        if staff.saved_at is None:
+            listings.put_before(connection, plan.listed_at)
         listings.remember(connection, staff.digest, plan.listed_at)
         for subject_id, names in plan.caught_up.items():
             if names:

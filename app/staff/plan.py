@@ -106,7 +106,7 @@ class Planner:
         self._groups = {group.folded: group for group in groups.page(connection)}
         self._was_erased = erased.label_test(connection)
         self._listed = [self._people.get(fold(entry.subject)) for entry in staff.entries]
-        self._is_old = any(
+        self._is_old = staff.saved_at is not None and any(
             person and person.list_name == staff.name and person.listed_at > self._listed_at
             for person in self._listed
         )

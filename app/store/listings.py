@@ -29,6 +29,13 @@ def remember(connection: Connection, digest: str, saved_at: datetime) -> None:
     connection.execute(insert(staff_lists).values(digest=digest, saved_at=saved_at))
 
 
+def put_before(connection: Connection, moment: datetime) -> None:
+    """Make every list older than this, even one that a wrong clock dated in the future."""
+    for saved in (staff_lists.c.saved_at, subjects.c.listed_at):
+        later = update(saved.table).where(saved > moment)
+        connection.execute(later.values({saved: moment - timedelta(microseconds=1)}))
+
+
 def mark(connection: Connection, ids: Sequence[UUID], name: str, saved_at: datetime) -> None:
     """These people now belong to this list, unless they do by a newer version of it."""
     is_news = or_(subjects.c.list_name.is_distinct_from(name), subjects.c.listed_at < saved_at)

@@ -1,6 +1,7 @@
 """The weekly list, through the API."""
 
 import json
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -231,3 +232,18 @@ def test_many_people_change_together_or_not_at_all(server, admin, staff):
     )
     assert list(each(admin, "images")) == ["d", "e", "f"]
     assert admin.settled()["subjects"] == 3
+
+
+@on_sqlite_only
+def test_a_yes_that_the_user_explained_is_stored_as_one(admin, staff, send):
+    send("id,consent", "a,Souhlas", meanings={"Souhlas": "yes"}).raise_for_status()
+    assert each(admin, "consent") == {"a": "yes (Souhlas)"}
+
+
+def test_a_list_that_a_wrong_clock_dated_in_the_future_gives_way_to_the_newest(admin, staff, send, set_clock):
+    set_clock(timedelta(days=400))
+    send("id,groups", "a,Day", "b,Day", newest=True)
+    set_clock(timedelta(0))
+    assert not send("id,groups", "a,Lab", newest=True).json()["is_old"]
+    assert each(admin, "groups") == {"a": ["Lab"], "b": ["Day"]}
+    assert send("id,groups", "a,Day", "b,Day").json()["is_old"]
