@@ -30,7 +30,7 @@ class People:
 def restore_people(
     connection: Connection, archive: Archive, erased: set[UUID], revision: int, group_name: GroupName
 ) -> People:
-    own = {row.id: row._asdict() for row in connection.execute(select(subjects))}
+    own = {row.id: row._asdict() for row in connection.execute(select(subjects).with_for_update())}
     for table in (atoms, learnt, photos, subjects, shards):
         connection.execute(delete(table))
     # Replicas reload every shard, and trainings under way are thrown away.

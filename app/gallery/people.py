@@ -14,6 +14,8 @@ from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record
 
+SUSPENSION = {"suspended": True}
+
 
 class Approver(Protocol):
     """Raises a Problem for what the caller may not do."""
@@ -50,12 +52,23 @@ def create(connection: Connection, actor: Actor, approver: Approver, fields: Map
 def update(
     gallery: Gallery, actor: Actor, approver: Approver, subject_id: UUID, fields: Mapping[str, Any]
 ) -> Record:
+    if fields == SUSPENSION:
+        return suspend(gallery.database, actor, approver, subject_id)[0]
     with gallery.exclusive(), gallery.database.write() as connection:
         person = subjects.get(connection, subject_id)
         namesake = subjects.by_label(connection, fields["subject"]) if "subject" in fields else None
         if namesake and namesake.id != subject_id:
             raise subjects.label_taken(namesake)
         return amend(connection, actor, approver, person, fields)
+
+
+def suspend(database: Database, actor: Actor, approver: Approver, *subject_ids: UUID) -> list[Record]:
+    """It holds only their rows, so that it does not queue behind an import or the end of an erasure."""
+    with database.write() as connection:
+        held = (subjects.hold(connection, each, to_change=True) for each in sorted(set(subject_ids)))
+        if len(found := list(filter(None, held))) < len(set(subject_ids)):
+            raise subjects.missing()
+        return [amend(connection, actor, approver, person, SUSPENSION) for person in found]
 
 
 def update_many(

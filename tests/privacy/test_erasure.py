@@ -83,3 +83,13 @@ def test_doors_open_while_the_large_tables_are_rewritten(server, admin, leaver, 
     monkeypatch.setattr(postgres.Postgres, "_rewrite_tables", rewrite)
     admin.delete(leaver[0])
     assert eventually(lambda: outcomes) == ["granted"]
+
+
+@on_postgres_only
+def test_people_are_suspended_while_the_large_tables_are_rewritten(server, admin, ada):
+    database, person = server.site.database, ada["subject_id"]
+    with database.lock("people"), database.write() as connection:
+        connection.exec_driver_sql("LOCK photos, learnt")
+        assert admin.patch(f"/subjects/{person}", json={"suspended": True}, timeout=5).json()["suspended"]
+        many = {"subject_ids": [person], "suspended": True}
+        assert admin.post("/subjects/changes", json=many, timeout=5).status_code == 204

@@ -37,9 +37,11 @@ class SharedChanges(People):
 @allow("admin", "enroller")
 def update_subjects(call: Call, changes: SharedChanges) -> None:
     """Suspend, resume or regroup all of these people, or none."""
-    people.update_many(
-        call.site.gallery, call.caller, authority_of(call), changes.subject_ids, changes.for_one
-    )
+    site, authority = call.site, authority_of(call)
+    if changes.suspended and not (changes.add_groups or changes.remove_groups):
+        people.suspend(site.database, call.caller, authority, *changes.subject_ids)
+    else:
+        people.update_many(site.gallery, call.caller, authority, changes.subject_ids, changes.for_one)
 
 
 @router.post("/subjects/erasures", status_code=204)
