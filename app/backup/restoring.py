@@ -45,6 +45,7 @@ def restore(database: Database, archive: Archive) -> Restored:
         receivers = restore_receivers(connection, archive, erased)
         people = restore_people(connection, archive, erased, revision, group_name)
         _merge_events(connection, archive, access.aliases)
+        audit.complete_old_grants(connection)
         if not access.same_site:  # or this machine's clock alone would say how old the events are
             clock.recall(connection, manifest.taken_at)
         _adopt_retention(connection, archive)

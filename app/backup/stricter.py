@@ -26,6 +26,7 @@ def of_person(archived: Row, present: Row) -> tuple[Row, Kept]:
     row |= _badges(archived, present)
     if row["badges"] != archived["badges"]:
         kept["badges"] = row["badges"]
+    row["lapsed"] = archived["lapsed"] or present["lapsed"]  # then the earlier expiry has passed too
     row |= _staff_list_memory(archived, present)
     if (limits := admin_limits(archived) | admin_limits(present)) != admin_limits(row):
         row["admin_limits"] = sorted(limits)  # or an enroller could loosen what an admin set

@@ -123,6 +123,15 @@ def complete_grant(
     connection.execute(update(audit).where(audit.c.id == connection.scalar(grant.limit(1))).values(lock=lock))
 
 
+def complete_old_grants(connection: Connection) -> None:
+    """0.1.0 wrote what the lock did only as another event of the same request."""
+    calls = audit.alias()
+    for answer in ("opened", "failed"):
+        requests = select(calls.c.request_id).filter_by(action="lock", outcome=answer)
+        grants = update(audit).filter_by(outcome="granted", lock=None).where(audit.c.request_id.in_(requests))
+        connection.execute(grants.values(lock=answer))
+
+
 def page(
     connection: Connection,
     limit: int,

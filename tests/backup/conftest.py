@@ -9,7 +9,7 @@ from app.backup import open_archive, restore, write_archive
 from app.cli import main
 from app.settings import Settings
 from app.store.setup import open_database
-from tests.server.conftest import ada, admin, kind, people, server, settings, start, url  # noqa: F401
+from tests.server.conftest import ada, admin, kind, people, server, set_clock, settings, start, url  # noqa: F401
 
 PASSPHRASE = "sixteen lettërs!"
 

@@ -9,7 +9,8 @@ from app.access.keys import ensure_admin
 from app.backup import archive as archive_format
 from app.backup.stricter import Kept
 from app.problems import Problem
-from app.store import tables
+from app.store import audit, tables
+from app.store.audit import Actor
 from tests.server.test_model_life import exported
 from tests.support.damage import flip, spoil, stored
 from tests.support.server import DATABASES, database_url, eventually, on_sqlite_only, refusal
@@ -243,3 +244,15 @@ def test_a_backup_names_whoever_has_a_damaged_face(url, server, admin, people, r
     admin.enroll("ada", people[0][:1], wait=True)
     spoil(server.site.database, "face", flip)
     assert "A stored face of ada is damaged" in rdlrr("backup", "archive", RDLRR_DATABASE_URL=url).stderr
+
+
+def test_a_grant_from_before_events_held_the_locks_answer_gets_it(url, server, admin, back_up, restore_to):
+    database = server.site.database
+    with database.write() as connection:
+        for action, outcome in (("open_door", "granted"), ("lock", "failed")):
+            audit.note(connection, Actor(request_id="old"), action, outcome=outcome)
+    archive = back_up(server)
+    with database.write() as connection:
+        connection.execute(tables.audit.delete())
+    restore_to(url, archive)
+    assert [event["lock"] for event in admin.get("/audit?action=open_door").json()["items"]] == ["failed"]

@@ -2,9 +2,11 @@
 
 import io
 import random
+from datetime import timedelta
 
 import pytest
 
+from app.access.retention import watch_clock
 from app.access.rules import DAYS
 from app.backup import stricter
 from app.store import tables
@@ -30,6 +32,7 @@ def test_every_column_has_a_rule_or_no_bearing_on_access():
             tables.subjects,
             [
                 *stricter.PERSON,
+                "lapsed",
                 "admin_limits",
                 "badges",
                 "removed_badges",
@@ -138,3 +141,15 @@ def test_restoring_the_wrong_archive_first_lifts_no_bar(url, server, admin, peop
     restore_to(url, too_old)
     assert restore_to(url, wanted).people.kept == [stricter.Kept("ada", {"suspended": True})]
     assert [admin.identify(photos[0]).json()["decision"] for photos in people[:2]] == ["unknown", "match"]
+
+
+@on_sqlite_only
+def test_an_expiry_that_has_passed_stays_so_under_a_clock_that_was_set_back(
+    url, server, admin, ada, back_up, restore_to, set_clock
+):
+    person, archive = f"/subjects/{ada['subject_id']}", back_up(server)
+    admin.patch(person, json={"expires_at": tables.now().isoformat()})
+    watch_clock(server.site.database)
+    set_clock(timedelta(hours=-1))
+    restore_to(url, archive)
+    assert admin.get(person).json()["barred"] == "expired"

@@ -1,2 +1,1 @@
-from tests.server.conftest import kind, settings, start, url  # noqa: F401
-from tests.server.test_clock import set_clock  # noqa: F401
+from tests.server.conftest import kind, set_clock, settings, start, url  # noqa: F401

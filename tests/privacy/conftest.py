@@ -1,8 +1,17 @@
 import pytest
 
 from tests.backup.conftest import back_up, quick_passphrases, rdlrr, restore_to  # noqa: F401
-from tests.server.conftest import ada, admin, kind, people, server, settings, start, url  # noqa: F401
-from tests.server.test_clock import set_clock  # noqa: F401
+from tests.server.conftest import (  # noqa: F401
+    ada,
+    admin,
+    kind,
+    people,
+    server,
+    set_clock,
+    settings,
+    start,
+    url,
+)
 from tests.support.files import database_files
 
 

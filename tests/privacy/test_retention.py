@@ -6,14 +6,13 @@ import pytest
 from pydantic import SecretStr
 
 from app.privacy.retention import erase_due
-from tests.server.test_clock import set_clock  # noqa: F401
 from tests.support.server import eventually, on_sqlite_only, refusal
 
 DAY = timedelta(days=1)
 
 
 @pytest.fixture
-def live(server, admin, set_clock):  # noqa: F811
+def live(server, admin, set_clock):
     """Runs the site through these days from now. Gives who has faces then."""
 
     def live(*days):
@@ -175,7 +174,7 @@ def test_only_an_admin_changes_the_rules_and_that_is_an_event(server, admin):
 
 
 @on_sqlite_only
-def test_the_server_erases_by_itself(start, server, admin, staff, live, set_clock):  # noqa: F811
+def test_the_server_erases_by_itself(start, server, admin, staff, live, set_clock):
     admin.patch("/retention", json={"unseen_days": 1})
     live(0, 0.9)
     set_clock(1.5 * DAY)
