@@ -1,4 +1,10 @@
-"""LH-ESRC (Zheng et al. 2016): LRR, eigenfaces, orientation histograms and extended sparse representation."""
+"""LH-ESRC (Zheng et al. 2016): LRR, eigenfaces, orientation histograms and extended sparse representation.
+
+1. LRR cleans the photos. The paper's equation (8) prints +Y₂ where the Lagrangian gives -Y₂.
+2. An SVD gives each person three eigenfaces.
+3. Orientation histograms describe every image.
+4. Each person's four least typical photos, less their first eigenface, are variation atoms that all share.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +18,7 @@ from solver.orientation import histograms
 
 EIGENFACES = 3
 VARIANTS = 4
-_LRR_LAM = 0.5
+_LRR_LAM = 0.5  # this cleans lightly; a smaller one costs accuracy
 _SPARSITY = 0.01
 
 

@@ -1,4 +1,4 @@
-"""RDLRR training (Gao et al. 2017), with the dictionary anchored to the photos. See docs/solver.md."""
+"""RDLRR training (Gao et al. 2017), with the dictionary anchored to the photos. See docs/how-it-works.md."""
 
 from dataclasses import dataclass
 
