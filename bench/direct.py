@@ -54,12 +54,12 @@ def run(faces: Faces, recogniser: Recogniser, method: Method = "fused") -> Resul
     model = enrol(faces.gallery, recogniser)
     first = admitted = 0
     for person, face in faces.probes:
-        finding = model.identify(recogniser.probe(face), method)
-        first += next(iter(finding.scores)) == person
-        admitted += finding.match == person
+        answer = model.identify(recogniser.probe(face), method)
+        first += next(iter(answer.scores)) == person
+        admitted += answer.match == person
     strangers = (model.identify(recogniser.probe(face), method) for _, face in faces.strangers)
     each = 100 / len(faces.probes)
-    return Result(first * each, admitted * each, sum(finding.match is not None for finding in strangers))
+    return Result(first * each, admitted * each, sum(answer.match is not None for answer in strangers))
 
 
 def enrol(gallery: Iterable[Seen], recogniser: Recogniser) -> Model:

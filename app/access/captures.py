@@ -25,7 +25,7 @@ def offer(database: Database, waiting: list[UUID], glimpse: Glimpse, frame: byte
     """Answer with this frame's face, if it is fit to enrol."""
     if glimpse.is_facing and abs(glimpse.pose.yaw) <= FRONTAL:
         with suppress(Problem):  # the next frame may be better, and the door must go on either way
-            face = glimpse.gallery.reader.portrait(frame).to_bytes()
+            face = glimpse.gallery.find_portrait(frame).to_bytes()
             with database.write(durable=False) as connection:
                 captures.answer(connection, waiting, face)
 

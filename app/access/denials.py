@@ -25,12 +25,12 @@ LIKELY = 0.75  # of the threshold; few strangers score so much with whoever is n
 
 def details(evidence: Evidence) -> dict[str, Any]:
     """The columns of its event that only admins read."""
-    if evidence.verdict is None:
+    if evidence.answer is None:
         return {}
     return {
         "nearest_id": evidence.nearest,
         "nearest_score": evidence.scores[evidence.nearest] if evidence.nearest else None,
-        "threshold": evidence.verdict.threshold,
+        "threshold": evidence.answer.threshold,
         "covered": evidence.occlusion,
     }
 
@@ -104,8 +104,8 @@ def erase_overdue(database: Database) -> bool:
 
 def _require_likely(gallery: Gallery, caller: Caller, face: bytes, person: Record) -> None:
     """Enrolment's own check is too weak here: this person was picked for being the nearest of many."""
-    sighting = gallery.identify(Face.from_bytes(face), caller.revision, claimed=person.id)
-    if not sighting.finding.scores.get(person.id, 0) >= LIKELY * sighting.version.model.threshold():
+    answer = gallery.identify(gallery.probe(Face.from_bytes(face)), caller.revision, claimed=person.id)
+    if not answer.scores.get(person.id, 0) >= LIKELY * gallery.live.at(caller.revision).model.threshold():
         detail = (
             f"This face is no more like {subjects.name_of(person)} than a stranger's may be."
             " If you are sure that it is them, force it."
@@ -117,8 +117,8 @@ def _may_show(evidence: Evidence) -> set[UUID]:
     """An unknown face may be the badge's owner, or anybody who came halfway to the threshold."""
     if evidence.person:
         return {evidence.person}
-    assert evidence.verdict is not None
-    alike = (person for person, score in evidence.scores.items() if score >= evidence.verdict.threshold / 2)
+    assert evidence.answer is not None
+    alike = (person for person, score in evidence.scores.items() if score >= evidence.answer.threshold / 2)
     return {person for person in (evidence.nearest, evidence.claimed, *alike) if person}
 
 

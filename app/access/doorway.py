@@ -127,9 +127,9 @@ class Doorway(BaseModel):
             self._advance(self.attempt, glimpse)
 
     def close(self, *, granted: bool) -> Visit | None:
-        """End the attempt. If it got as far as a verdict, its visitor is remembered."""
+        """End the attempt. If it got as far as an answer, its visitor is remembered."""
         attempt, self.attempt = self.attempt, None
-        if attempt is None or attempt.evidence.verdict is None or attempt.evidence.likeness is None:
+        if attempt is None or attempt.evidence.answer is None or attempt.evidence.likeness is None:
             return None
         visit = Visit(
             attempt_id=attempt.id,
@@ -179,7 +179,7 @@ class Doorway(BaseModel):
         return self.clock - self.glanced_at >= GLANCE_SECONDS or not glimpse.looks_unchanged(self.last_glance)
 
     def _who(self, glimpse: Glimpse) -> UUID | None:
-        return glimpse.finding(self.badge.person if self.badge else None).match
+        return glimpse.answer(self.badge.person if self.badge else None).match
 
     def _visit_of(self, person: UUID | None, glimpse: Glimpse, claim: Claim | None) -> Visit | None:
         """With another badge, a face that was denied is on a new visit. One that was let in is in the way."""
@@ -198,7 +198,7 @@ class Doorway(BaseModel):
         if visit.person or not (is_recent or visit.was_covered):
             return False
         claimed = visit.claim.person if visit.claim else None
-        return glimpse.finding(claimed).match is not None and (is_recent or not glimpse.is_covered(claimed))
+        return glimpse.answer(claimed).match is not None and (is_recent or not glimpse.is_covered(claimed))
 
     def _linger(self, visit: Visit, glimpse: Glimpse) -> None:
         visit.seen_at = self.glanced_at = self.clock
@@ -206,11 +206,11 @@ class Doorway(BaseModel):
         self.badge = None if self.badge == visit.claim else self.badge
 
     def _advance(self, attempt: Attempt, glimpse: Glimpse) -> None:
-        evidence, before = attempt.evidence, attempt.evidence.verdict
+        evidence, before = attempt.evidence, attempt.evidence.answer
         evidence.see(glimpse, self.clock)
-        if evidence.verdict is None and evidence.has_left(self.clock):  # they only passed
+        if evidence.answer is None and evidence.has_left(self.clock):  # they only passed
             self.attempt, self.badge = None, self.badge or evidence.claim
-        elif evidence.verdict is not before and evidence.person:
+        elif evidence.answer is not before and evidence.person:
             # The glance that began this attempt may have missed that they have been let in already.
             granted = (visit for visit in self.visits if visit.is_granted and visit.person == evidence.person)
             if visit := next(granted, None):

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from app.access.challenge import Challenge
 from app.access.glimpse import ANOTHER_PERSON, FACING, SAME_PERSON, SAME_PERSON_FAR_TURNED, Glimpse, Likeness
 from app.faces.pose import Pose
-from app.recognition import ATTEMPT_FRAMES, Verdict
+from app.recognition import ATTEMPT_FRAMES, Answer
 from app.store.tables import Record
 
 Prompt = Literal["look", "turn_left", "turn_right", "come_closer", "uncover"]
@@ -55,7 +55,12 @@ class Look(BaseModel):
 class Evidence(BaseModel):
     """A stranger goes through the whole challenge, so nobody learns early that they were not known."""
 
-    model_config = ConfigDict(ser_json_inf_nan="strings", ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = ConfigDict(
+        ser_json_inf_nan="strings",
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+        arbitrary_types_allowed=True,
+    )
 
     wants_challenge: bool
     wants_face: bool = False  # because the door keeps those of its denials
@@ -65,10 +70,10 @@ class Evidence(BaseModel):
     looks: list[Look] = []
     looked_at: float = 0
 
-    verdict: Verdict | None = None
+    answer: Answer | None = None
     scores: dict[UUID, float] = {}  # that it rests on
     face: bytes | None = None
-    likeness: Likeness | None = None  # of the face that the verdict is about
+    likeness: Likeness | None = None  # of the face that the answer is about
     occlusion: float = 0
     is_covered: bool = False
     live: list[float] = []
@@ -101,7 +106,7 @@ class Evidence(BaseModel):
 
     @property
     def person(self) -> UUID | None:
-        return self.verdict.match if self.verdict else None
+        return self.answer.match if self.answer else None
 
     @property
     def nearest(self) -> UUID | None:
@@ -114,7 +119,7 @@ class Evidence(BaseModel):
             return "picture"
         if self.claim and not self.claim.is_known:
             return "unknown_badge"
-        reason = self.verdict.reason if self.verdict else None
+        reason = self.answer.reason if self.answer else None
         return "covered" if reason == "below_threshold" and self.is_covered else reason
 
     @property
@@ -129,7 +134,7 @@ class Evidence(BaseModel):
             self.seen_at = at
         if self.uncover_by is not None:
             self._await_uncovering(glimpse, at, self.uncover_by)
-        elif self.verdict and self.has_left(at):
+        elif self.answer and self.has_left(at):
             self._end("face_lost")
         elif self.challenge:
             self._follow_turns(glimpse, at, self.challenge)
@@ -155,12 +160,12 @@ class Evidence(BaseModel):
             self._go_on(glimpse, at)
 
     def _identify(self, glimpse: Glimpse) -> Look:
-        finding = glimpse.finding(self.claimed)
+        answer = glimpse.answer(self.claimed)
         self.likeness = glimpse.likeness
         return Look(
             pose=glimpse.pose,
-            scores=finding.scores,
-            match=finding.match,
+            scores=answer.scores,
+            match=answer.match,
             occlusion=glimpse.occlusion,
             is_covered=glimpse.is_covered(self.claimed),
             live=glimpse.live,
@@ -169,7 +174,7 @@ class Evidence(BaseModel):
 
     def _recognise(self, looks: list[Look], glimpse: Glimpse) -> None:
         frames = [look.scores or {} for look in looks]
-        self.verdict = glimpse.combine(frames, self.claimed)
+        self.answer = glimpse.combine(frames, self.claimed)
         self.scores = {one: median(each.get(one, 0.0) for each in frames) for one in set().union(*frames)}
         # Somebody else may have been in view for one frame.
         fits = [each.get(self.nearest, 0.0) if self.nearest else 0.0 for each in frames]
@@ -187,7 +192,7 @@ class Evidence(BaseModel):
             self.challenge, self.followed_at = Challenge.draw(glimpse.seen, at), at
 
     def _ask_to_uncover(self, at: float) -> None:
-        """None of the progress is kept, and the next verdict takes the place of this one."""
+        """None of the progress is kept, and the next answer takes the place of this one."""
         self.uncover_by, self.was_asked_to_uncover = at + UNCOVER_SECONDS, True
         self.challenge, self.other_faces, self.unsure_turns = None, 0, 0
 

@@ -14,7 +14,7 @@ from app.faces.liveness import Liveness, load_liveness
 from app.faces.pose import Pose
 from app.gallery.gallery import Gallery
 from app.problems import Problem
-from app.recognition import Finding, Probe, Verdict
+from app.recognition import Answer, Probe
 from solver.arrays import Floats
 
 Place = Literal["away", "near", "at_door"]
@@ -48,7 +48,7 @@ class Glimpse:
     gallery: Gallery
     revision: int
     liveness: Liveness | None
-    _findings: dict[UUID | None, Finding] = field(default_factory=dict)
+    _answers: dict[UUID | None, Answer] = field(default_factory=dict)
 
     @property
     def seen(self) -> Face:
@@ -82,16 +82,16 @@ class Glimpse:
         """Near 1 for a person and near 0 for a picture. None if the server can't tell."""
         return self.liveness.score(self.seen.surroundings) if self.liveness else None
 
-    def finding(self, claimed: UUID | None) -> Finding:
-        if claimed not in self._findings:
-            self._findings[claimed] = self.gallery.identify(self.seen, self.revision, claimed=claimed).finding
-        return self._findings[claimed]
+    def answer(self, claimed: UUID | None) -> Answer:
+        if claimed not in self._answers:
+            self._answers[claimed] = self.gallery.identify(self._probe, self.revision, claimed=claimed)
+        return self._answers[claimed]
 
-    def combine(self, scores: list[dict[UUID, float]], claimed: UUID | None) -> Verdict:
+    def combine(self, scores: list[dict[UUID, float]], claimed: UUID | None) -> Answer:
         return self.gallery.live.at(self.revision).model.combine(scores, claimed)
 
     def is_covered(self, claimed: UUID | None) -> bool:
-        return bool(self._probe.covers) or self.finding(claimed).reason == "covered"
+        return bool(self._probe.covers) or self.answer(claimed).reason == "covered"
 
     @property
     def occlusion(self) -> float:
@@ -111,7 +111,7 @@ class Glimpse:
         """Whether this is still that face, though it has turned or uncovered. `person` is whose it was."""
         if self.gallery.embedder:
             return self.similarity(other) >= least_similarity
-        return person is None or self.finding(person).resembles(person)  # a sketch changes too much
+        return person is None or self.answer(person).resembles(person)  # a sketch changes too much
 
     def looks_unchanged(self, other: Likeness) -> bool:
         """Nearly free, and so good only for putting off a closer look."""
@@ -119,8 +119,7 @@ class Glimpse:
 
     @cached_property
     def _probe(self) -> Probe:
-        probes = (finding.probe for finding in self._findings.values())
-        return next(probes, None) or self.gallery.recogniser.probe(self.seen)
+        return self.gallery.probe(self.seen)
 
     @property
     def _features(self) -> Floats:

@@ -162,7 +162,7 @@ def _record(
         target_id=attempt_id,
         outcome=outcome,
         reason=reason,
-        score=evidence.verdict.score if evidence.verdict else None,
+        score=evidence.answer.score if evidence.answer else None,
         **(denials.details(evidence) if reason else {}),
     )
     if reason:

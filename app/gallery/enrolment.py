@@ -151,7 +151,7 @@ def _read(gallery: Gallery, files: Iterable[tuple[str, bytes]]) -> tuple[list[Ou
     for filename, data in files:
         outcomes.append(outcome := Outcome(filename))
         try:
-            face = gallery.reader.portrait(data)
+            face = gallery.find_portrait(data)
         except Problem as problem:
             if problem.status >= 500:
                 raise

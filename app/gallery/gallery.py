@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from uuid import UUID
 
 from sqlalchemy import Connection
@@ -12,16 +12,10 @@ from app import metrics
 from app.faces import Face, FaceReader, Input, Weights, load_embedder
 from app.gallery.live import LiveModel, Version
 from app.gallery.templates import fingerprint, require_compatible
-from app.recognition import Finding, Method, Recogniser, Tuning
+from app.problems import Problem
+from app.recognition import Answer, Method, Probe, Recogniser, Tuning
 from app.store import revisions
 from app.store.database import Database
-
-
-@dataclass(frozen=True)
-class Sighting:
-    face: Face
-    finding: Finding
-    version: Version
 
 
 class Gallery:
@@ -45,16 +39,31 @@ class Gallery:
         with metrics.DETECT.time():
             return self.reader.every_face(photo)
 
-    def identify(
-        self, face: Face, revision: int, method: Method = "fused", claimed: UUID | None = None
-    ) -> Sighting:
-        version = self.live.at(revision)
+    def find_portrait(self, photo: bytes) -> Face:
+        """A face that is fit to enrol."""
+        if not self.recogniser.is_human(face := self.reader.portrait(photo)):
+            raise Problem(422, "no_face", "This is not clearly a person's face. Send a clear photo of them.")
+        return face
+
+    def probe(self, face: Face) -> Probe:
         with metrics.DESCRIBE.time():
-            probe = self.recogniser.probe(face)
+            return self.recogniser.probe(face)
+
+    def identify(
+        self,
+        probe: Probe,
+        revision: int,
+        method: Method = "fused",
+        claimed: UUID | None = None,
+        *,
+        draw: bool = False,
+    ) -> Answer:
+        def ask(version: Version) -> Answer:
+            answer = version.model.identify(probe, method, claimed, draw=draw)
+            return replace(answer, model_version=version.revision)
+
         with metrics.MATCH.time():
-            return self.live.ask(
-                version, lambda v: Sighting(face, v.model.identify(probe, method, claimed), v)
-            )
+            return self.live.ask(self.live.at(revision), ask)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

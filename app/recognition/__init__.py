@@ -4,7 +4,7 @@ photo -> embed -> shortlist -> register -> decompose -> score -> pictures
 crop  ----------> shortlist -------------> decompose -> score -> pictures
 """
 
-from app.recognition.answer import Finding, Verdict
+from app.recognition.answer import Answer
 from app.recognition.checks import Vetting
 from app.recognition.model import Method, Model
 from app.recognition.pictures import Pictures
@@ -18,8 +18,8 @@ __all__ = [
     "ATTEMPT_FRAMES",
     "MAX_PHOTOS_A_PERSON",
     "SHARD_PHOTOS",
+    "Answer",
     "Arrays",
-    "Finding",
     "Member",
     "Method",
     "Model",
@@ -31,6 +31,5 @@ __all__ = [
     "Source",
     "Training",
     "Tuning",
-    "Verdict",
     "Vetting",
 ]

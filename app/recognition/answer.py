@@ -1,35 +1,23 @@
-"""What comes out of recognition."""
+"""What comes out of recognition, for one frame or for several together."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from math import inf
 from uuid import UUID
 
-import numpy as np
-
 from app.recognition.pictures import Pictures
-from app.recognition.probe import Probe
-
-Reason = Literal["empty_gallery", "below_threshold", "too_close", "covered"]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Answer:
     match: UUID | None
-    reason: Reason | None
+    reason: str | None  # why nobody matched
     score: float | None
     threshold: float
-
-
-@dataclass(frozen=True)
-class Finding(Verdict):
-    """The verdict on one frame, with what it rests on."""
-
-    probe: Probe
-    scores: dict[UUID, float]  # best first
-    occlusion: float
-    pictures: Callable[[], Pictures] | None  # none of an empty gallery
+    scores: dict[UUID, float] = field(default_factory=dict)  # of the best few people, best first
+    occlusion: float = 0.0
+    pictures: Pictures | None = None  # if they were asked for, and anybody is enrolled
+    model_version: int = 0
 
     def resembles(self, person: UUID) -> bool:
-        """Could this frame, perhaps turned away, show that person? Too lenient to admit on."""
-        return self.scores.get(person, -np.inf) >= self.threshold / 2
+        """Could this, perhaps turned away, be that person? Too lenient to admit on."""
+        return self.scores.get(person, -inf) >= self.threshold / 2

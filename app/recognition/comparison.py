@@ -1,6 +1,5 @@
 """One probe against one version of the gallery. Each step is taken when something first needs it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
@@ -17,7 +16,6 @@ from app.recognition.pictures import Pictures
 from app.recognition.prior import prior
 from app.recognition.probe import Probe
 from app.recognition.shortlist import Shortlist
-from app.recognition.source import Atoms
 from solver.arrays import Floats, flat
 from solver.orientation import agreement, weighted
 from solver.recovery import find_hidden, redraw
@@ -36,7 +34,8 @@ class Comparison:
     def registered(self) -> Probe:
         if self.probe.chip is None:  # a crop is registered already
             return self.probe
-        return self.probe.registered_to(self._likeliest.faces[:_DRAWN_FROM])
+        likeliest = self.index.atoms(int(self._first_cosines.argmax()))
+        return self.probe.registered_to(likeliest.faces[:_DRAWN_FROM])
 
     @property
     def judged(self) -> Probe:
@@ -54,7 +53,7 @@ class Comparison:
     @cached_property
     def decomposition(self) -> Decomposition:
         probe, few = self.registered, self.shortlist
-        if probe.odds is None:
+        if probe.odds is None or probe.seems_bare:
             return few.decomposer.decompose(probe.x)
         return Decomposer(few.D, few.W, few.gamma, visible(probe.odds)).decompose(probe.shown)
 
@@ -88,12 +87,7 @@ class Comparison:
         odds = self.decomposition.odds(probe.x) + (0 if probe.odds is None else probe.odds)
         return find_hidden(probe.grey, self._nearest_atoms[0], odds)
 
-    def painter(self) -> Callable[[], Pictures]:
-        """It has fetched the atoms that it needs, so it still works once the gallery has changed."""
-        _ = self.shortlist.atoms, self._likeliest
-        return self._pictures
-
-    def _pictures(self) -> Pictures:
+    def pictures(self) -> Pictures:
         faces, z = self._nearest_atoms
         grey = self.registered.grey
         return Pictures.of(grey, redraw(grey, faces, self.hidden, z.clip(0) + np.float32(0.01)), self.hidden)
@@ -101,10 +95,6 @@ class Comparison:
     @cached_property
     def _first_cosines(self) -> Floats:
         return self.index.cosines(self.probe)
-
-    @cached_property
-    def _likeliest(self) -> Atoms:
-        return self.index.atoms(int(self._first_cosines.argmax()))
 
     @cached_property
     def _nearest_atoms(self) -> tuple[Floats, Floats]:

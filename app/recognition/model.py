@@ -9,7 +9,7 @@ from uuid import UUID
 import numpy as np
 
 from app.recognition import calibration, checks
-from app.recognition.answer import Finding, Verdict
+from app.recognition.answer import Answer
 from app.recognition.calibration import SCORE_RANGE, TOO_CLOSE
 from app.recognition.checks import Vetting
 from app.recognition.comparison import Comparison
@@ -34,32 +34,29 @@ class Model:
     def threshold(self, claimed: UUID | None = None) -> float:
         return calibration.threshold(self._rate, 1 if claimed else len(self._index.people))
 
-    def identify(self, probe: Probe, method: Method = "fused", claimed: UUID | None = None) -> Finding:
+    def identify(
+        self, probe: Probe, method: Method = "fused", claimed: UUID | None = None, *, draw: bool = False
+    ) -> Answer:
         threshold = self.threshold(claimed)
         if not self._index.people:
-            verdict = _decide({}, threshold, claimed)
-            return Finding(**vars(verdict), probe=probe, scores={}, occlusion=probe.occlusion, pictures=None)
+            return replace(_decide({}, threshold, claimed), occlusion=probe.occlusion)
 
         comparison = Comparison(probe, self._index, claimed)
         scores = comparison.scores if method == "fused" else _alone(method, comparison)
         occlusion = float(comparison.hidden.mean())
-        if covered := len(comparison.judged.covers) > 1 or not occlusion <= MOST_HIDDEN:
-            scores = calibration.with_best(scores, 0)  # so that it counts for nothing in an attempt either
-        listed = self._listed(scores, claimed)
-        verdict = _decide(listed, threshold, claimed)
-        return Finding(
-            **vars(replace(verdict, match=None, reason="covered") if covered else verdict),
-            probe=probe,
-            scores=listed,
-            occlusion=occlusion,
-            pictures=comparison.painter(),
-        )
+        if len(comparison.judged.covers) > 1 or not occlusion <= MOST_HIDDEN:
+            nothing = calibration.with_best(scores, 0)  # so that it counts for nothing in an attempt either
+            answer = replace(_decide(self._listed(nothing, claimed), threshold, claimed), reason="covered")
+        else:
+            answer = _decide(self._listed(scores, claimed), threshold, claimed)
+        return replace(answer, occlusion=occlusion, pictures=comparison.pictures() if draw else None)
 
-    def combine(self, frames: Sequence[Mapping[UUID, float]], claimed: UUID | None = None) -> Verdict:
+    def combine(self, frames: Sequence[Mapping[UUID, float]], claimed: UUID | None = None) -> Answer:
         """Decide on each person's median, so that one frame can neither spoil an attempt nor win it."""
         enrolled = {person for frame in frames for person in frame if self._index.place(person) is not None}
         medians = {person: median(frame.get(person, 0.0) for frame in frames) for person in enrolled}
-        return _decide(medians, self.threshold(claimed), claimed)
+        best = dict(sorted(medians.items(), key=lambda item: -item[1]))
+        return _decide(best, self.threshold(claimed), claimed)
 
     def vet(self, templates: Sequence[Arrays], person: UUID | None) -> Vetting:
         return checks.vet(templates, person, self._index, self.threshold())
@@ -81,13 +78,13 @@ def _alone(method: Method, comparison: Comparison) -> Floats:
     return comparison.for_everybody(calibration.with_best(leads, min(leads.max(), agreed)))
 
 
-def _decide(scores: Mapping[UUID, float], threshold: float, claimed: UUID | None) -> Verdict:
+def _decide(scores: dict[UUID, float], threshold: float, claimed: UUID | None) -> Answer:
     if not scores:
-        return Verdict(None, "empty_gallery", None, threshold)
-    person = claimed or max(scores, key=scores.__getitem__)
-    score = scores.get(person, 0.0)
+        return Answer(None, "empty_gallery", None, threshold)
+    person = claimed or next(iter(scores))
+    score, reason = scores.get(person, 0.0), None
     if not (score >= threshold and person in scores):  # in this form, NaN admits nobody
-        return Verdict(None, "below_threshold", score, threshold)
-    if any(rival > TOO_CLOSE * score for other, rival in scores.items() if other != person):
-        return Verdict(None, "too_close", score, threshold)
-    return Verdict(person, None, score, threshold)
+        reason = "below_threshold"
+    elif any(rival > TOO_CLOSE * score for other, rival in scores.items() if other != person):
+        reason = "too_close"
+    return Answer(None if reason else person, reason, score, threshold, scores)

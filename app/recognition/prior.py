@@ -1,4 +1,4 @@
-"""What is known of faces in general. `python -m bench.prior` fits it, as docs/recognition.md tells."""
+"""What is known of faces in general. `python -m bench.prior` fits it, as docs/how-it-works.md tells."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from app.faces import Embedder, Face, Input, sface
 from app.recognition import prior
+from app.recognition.human import is_human
 from app.recognition.model import Model
 from app.recognition.probe import Probe, template
 from app.recognition.shard import Shard, Training, train
@@ -23,6 +24,9 @@ class Recogniser:
 
     def probe(self, face: Face) -> Probe:
         return Probe.of(face, self._embedder)
+
+    def is_human(self, face: Face) -> bool:
+        return is_human(face, self._embedder)
 
     def describe(self, face: Face) -> Arrays:
         """The template of an enrolled face."""

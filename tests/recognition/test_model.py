@@ -58,27 +58,27 @@ def test_no_method_admits_strangers(model, faces, photos, method):
 def test_one_face_under_two_names_is_too_close_to_call(faces, photos, visitor):
     twin = uuid4()
     copies = [Seen(twin, face) for person, face in faces.gallery if person == visitor.id]
-    finding = direct.enrol([*faces.gallery, *copies], photos).identify(visitor.probe)
-    assert (finding.match, finding.reason) == (None, "too_close")
+    answer = direct.enrol([*faces.gallery, *copies], photos).identify(visitor.probe)
+    assert (answer.match, answer.reason) == (None, "too_close")
 
 
 def test_a_mask_is_measured_and_taken_off_in_the_pictures(model, photos, visitor):
-    finding = model.identify(photos.probe(painted(visitor.face, np.s_[100:], 20)))
-    pictures, bare = finding.pictures(), visitor.template["grey"].astype(float)
-    assert finding.match == visitor.id
-    assert 0.35 < finding.occlusion < 0.65
+    answer = model.identify(photos.probe(painted(visitor.face, np.s_[100:], 20)), draw=True)
+    pictures, bare = answer.pictures, visitor.template["grey"].astype(float)
+    assert answer.match == visitor.id
+    assert 0.35 < answer.occlusion < 0.65
     assert np.abs(pictures.recovered - bare)[60:].mean() < np.abs(pictures.aligned - bare)[60:].mean() / 3
     assert pictures.error[60:].mean() < 100 < pictures.error[:40].mean()
     assert pictures.recovered.shape == pictures.cover.shape == (96, 80)
     assert pictures.cover[:40].mean() < 20 < 235 < pictures.cover[60:].mean()
-    assert pictures.cover.mean() / 255 == pytest.approx(finding.occlusion, abs=0.01)
+    assert pictures.cover.mean() / 255 == pytest.approx(answer.occlusion, abs=0.01)
 
 
 def test_a_mask_with_sunglasses_leaves_too_little(model, photos, visitor):
     hidden = painted(painted(visitor.face, np.s_[88:], (150, 190, 220)), np.s_[50:84], 15)
-    finding = model.identify(photos.probe(hidden))
-    assert (finding.match, finding.reason) == (None, "covered")
-    assert model.combine([finding.scores] * 3).match is None
+    answer = model.identify(photos.probe(hidden))
+    assert (answer.match, answer.reason) == (None, "covered")
+    assert model.combine([answer.scores] * 3).match is None
 
 
 def test_one_frame_neither_wins_nor_spoils_an_attempt(model, visitor, stranger):
@@ -121,9 +121,9 @@ def test_the_guard_lets_a_lookalike_be_enrolled_and_accepts_a_mask(faces, photos
 def test_scores_stay_in_range(model, photos, visitor):
     blank = photos.probe(painted(visitor.face, np.s_[:], 0))
     for method in ("fused", "rdlrr", "lh_esrc"):
-        finding = model.identify(blank, method, uuid4())
-        assert finding.match is None
-        assert all(-10 <= score <= 30 for score in finding.scores.values())
+        answer = model.identify(blank, method, uuid4())
+        assert answer.match is None
+        assert all(-10 <= score <= 30 for score in answer.scores.values())
 
 
 @pytest.mark.parametrize("name", ["D", "W"])
@@ -136,12 +136,12 @@ def test_the_trained_arrays_change_a_covered_faces_score(faces, photos, visitor,
         "W": {"learnt": training.learnt | {"W": np.roll(training.learnt["W"], 4, axis=0)}},
     }
     sound, other = (
-        direct.model_of([(members, each)], photos).identify(probe)
+        direct.model_of([(members, each)], photos).identify(probe, draw=True)
         for each in (training, replace(training, **spoilt[name]))
     )
     assert sound.score > other.score + 1
     if name == "D":
-        assert np.abs(sound.pictures().recovered - other.pictures().recovered.astype(int)).mean() > 0.5
+        assert np.abs(sound.pictures.recovered - other.pictures.recovered.astype(int)).mean() > 0.5
 
 
 def test_without_the_network_W_chooses_whose_face_is_drawn(faces, visitor):
@@ -149,7 +149,7 @@ def test_without_the_network_W_chooses_whose_face_is_drawn(faces, visitor):
     members = direct.members(faces.gallery, recogniser)
     training, probe = recogniser.train(members), recogniser.probe(visitor.face)
     sound, other = (
-        direct.model_of([(members, each)], recogniser).identify(probe).pictures().recovered
+        direct.model_of([(members, each)], recogniser).identify(probe, draw=True).pictures.recovered
         for each in (training, replace(training, learnt=training.learnt | {"W": -training.learnt["W"]}))
     )
     assert np.abs(sound - other.astype(int)).mean() > 5
@@ -172,7 +172,7 @@ def test_an_enrolled_mask_leaves_no_folds_in_the_recovered_face(faces, photos, v
 
     own = [face for person, face in faces.gallery if person == visitor.id]
     gallery = [Seen(visitor.id, face) for face in (*own[:bare_photos], *map(folded, own[1:]))]
-    pictures = direct.enrol(gallery, photos).identify(photos.probe(folded(visitor.face))).pictures()
+    pictures = direct.enrol(gallery, photos).identify(photos.probe(folded(visitor.face)), draw=True).pictures
 
     def folds(picture):
         return np.abs(np.diff(picture[52:90, 10:70].mean(axis=1), 2)).mean()

@@ -1,4 +1,4 @@
-"""Real faces, with default settings. The floors sit a little below the figures in docs/accuracy.md."""
+"""Real faces, with default settings. The floors sit a little below the figures in docs/measurements.md."""
 
 from dataclasses import replace
 from uuid import NAMESPACE_OID, uuid5

@@ -4,7 +4,6 @@ import gc
 import weakref
 from uuid import UUID
 
-import numpy as np
 import pytest
 from sqlalchemy import delete, func, select, update
 
@@ -94,19 +93,10 @@ def test_the_patrol_mends_what_no_probe_has_met(start, gallery, ids, monkeypatch
 def test_a_probe_that_an_erasure_overtakes_is_put_to_the_new_version(gallery, ids, admin, people):
     old, probe = gallery.live.latest(), probe_of(gallery, people[0][0])
     admin.delete(f"/subjects/{ids[0]}")
-    revision, finding = gallery.live.ask(old, lambda each: (each.revision, each.model.identify(probe)))
+    revision, answer = gallery.live.ask(old, lambda each: (each.revision, each.model.identify(probe)))
     assert revision > old.revision
-    assert set(finding.scores) == set(ids[1:])
+    assert set(answer.scores) == set(ids[1:])
     assert not any(held.is_damaged for held in gallery.live.latest().shards.values())
-
-
-@on_sqlite_only
-def test_pictures_can_be_drawn_after_the_gallery_has_changed(gallery, ids, admin, people, monkeypatch):
-    monkeypatch.setattr(source, "CACHED_PHOTOS", 0)
-    model, probe = gallery.live.latest().model, probe_of(gallery, people[0][4])
-    early, late = model.identify(probe).pictures(), model.identify(probe).pictures
-    admin.delete(f"/subjects/{ids[1]}")
-    np.testing.assert_equal(vars(late()), vars(early))
 
 
 @on_sqlite_only

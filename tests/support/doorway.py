@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from app.access.glimpse import Glimpse, Likeness
 from app.faces.pose import Pose
-from app.recognition import Verdict
+from app.recognition import Answer
 
 HEADS = dict.fromkeys("Aamp,<", "A") | dict.fromkeys("123", "w")
 RECOGNISED = {"A": "A", "B": "B", "p": "A"}
@@ -24,7 +24,7 @@ class Scripted(Glimpse):
         self.live = 0.0 if letter == "p" else 1.0
         self.likeness = Likeness(features=HEADS.get(letter, letter).encode(), thumbnail=letter.encode())
 
-    def finding(self, claimed):
+    def answer(self, claimed):
         person = self.ids.get(RECOGNISED.get(self.letter))
         scores = {person: 9.0} if person else {}
         match = self.combine([scores], claimed).match
@@ -36,8 +36,8 @@ class Scripted(Glimpse):
     def combine(self, scores, claimed):
         for person in [claimed] if claimed else self.ids.values():
             if sum(person in frame for frame in scores) > len(scores) / 2:
-                return Verdict(person, None, 9.0, 4.0)
-        return Verdict(None, "below_threshold", 0.0, 4.0)
+                return Answer(person, None, 9.0, 4.0)
+        return Answer(None, "below_threshold", 0.0, 4.0)
 
     def similarity(self, other):
         return float(self.likeness.features == other.features)

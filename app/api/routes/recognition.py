@@ -2,22 +2,21 @@
 
 import math
 from base64 import b64encode
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 import cv2
 from fastapi import Form, Query, Response, UploadFile
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from app import metrics
 from app.access import decisions
-from app.access.decisions import Decision
 from app.api.fields import Name
 from app.api.guard import JSON_BYTES, Call, allow, guarded_router
 from app.api.limits import Lane
-from app.faces import MAX_PHOTO_BYTES
+from app.faces import MAX_PHOTO_BYTES, Face
 from app.faces.crowd import MAX_FACES
-from app.faces.geometry import Pixels
 from app.recognition import Method
 
 ONE_PHOTO = MAX_PHOTO_BYTES + JSON_BYTES
@@ -92,14 +91,13 @@ async def identify(
     1,280 pixels. Each is decided alone and is an event, so ten strangers have ten chances of a false match.
     The rest of the answer is still about the nearest face. These requests never wait in the doors' queue.
     """
-    gallery, caller = call.site.gallery, call.caller
+    gallery = call.site.gallery
 
     def nearest() -> Response:
-        return _json(_answer(call, decisions.identify(gallery, caller, image.file.read(), method), images))
+        return _json(_identify(call, gallery.find_face(image.file.read()), method, images))
 
     def every() -> Response:
-        decided = decisions.identify_all(gallery, caller, image.file.read(), method)
-        answers = [_answer(call, decision, images) for decision in decided]
+        answers = [_identify(call, face, method, images) for face in gallery.find_faces(image.file.read())]
         by_size = sorted(answers, key=lambda answer: -math.prod(answer.face.box[2:]))
         return _json(answers[0].model_copy(update={"faces": by_size}))
 
@@ -121,13 +119,12 @@ async def verify(
 
     For a label that nobody has, a kiosk gets `unknown`, and other roles 404.
     """
-    gallery, caller = call.site.gallery, call.caller
 
-    def claimed() -> Response:
-        decision = decisions.verify(gallery, caller, image.file.read(), method, subject)
-        return _json(_answer(call, decision, images))
+    def check() -> Response:
+        claimed = decisions.claimed_by(call.site.database, call.caller, subject)
+        return _json(_identify(call, call.site.gallery.find_face(image.file.read()), method, images, claimed))
 
-    return await _lane(call, method).run(claimed)
+    return await _lane(call, method).run(check)
 
 
 def _lane(call: Call, method: Method, usual: str = "faces") -> Lane:
@@ -138,37 +135,42 @@ def _lane(call: Call, method: Method, usual: str = "faces") -> Lane:
     return call.site.lanes["research"]
 
 
-def _answer(call: Call, decision: Decision, with_images: bool) -> Identification:
-    person, face, finding = decision.person, decision.sighting.face, decision.sighting.finding
-    is_admin = call.caller.role == "admin"
+def _identify(
+    call: Call, face: Face, method: Method, with_images: bool, claimed: UUID | None = None
+) -> Identification:
+    gallery, is_admin = call.site.gallery, call.caller.role == "admin"
+    probe = gallery.probe(face)
+    answer = gallery.identify(probe, call.caller.revision, method, claimed, draw=with_images)
+    answer, people = decisions.decide(call.site.database, call.caller, answer, claimed)
+    person = people[answer.match] if answer.match else None
     # DZ is an enrolled person's face, and a score would guide an impostor towards one.
     # So would whatever else was fitted to the nearest person.
     in_full = is_admin or person is not None
+    pictures = vars(answer.pictures) if in_full and answer.pictures else {"aligned": probe.grey.round()}
+    with metrics.PICTURES.time():
+        images: dict[str, Any] = {
+            f"{name}_image": _png(each) for name, each in pictures.items() if with_images
+        }
     candidates = [
         Candidate(subject=who.subject, subject_id=who.id, display_name=who.display_name, score=score)
-        for who, score in decision.candidates
+        for id, score in answer.scores.items()
+        if (who := people.get(id))
     ]
-    answer = Identification(
+    return Identification(
         decision="match" if person else "unknown",
         subject=person.subject if person else None,
         subject_id=person.id if person else None,
         display_name=person.display_name if person else None,
-        reason=decision.reason if is_admin else None,
-        score=finding.score if in_full else None,
-        threshold=finding.threshold,
+        reason=answer.reason if is_admin else None,
+        score=answer.score if in_full else None,
+        threshold=answer.threshold,
         candidates=candidates if is_admin else None,
-        occlusion=finding.occlusion if in_full else finding.probe.occlusion,
+        occlusion=answer.occlusion if in_full else probe.occlusion,
         face=FoundFace(box=list(face.box), landmarks=face.landmarks.tolist()),
-        model_version=decision.sighting.version.revision,
+        model_version=answer.model_version,
         faces_seen=face.faces_seen,
+        **images,
     )
-    if with_images and in_full and finding.pictures:
-        with metrics.PICTURES.time():
-            for name, pixels in vars(finding.pictures()).items():
-                setattr(answer, f"{name}_image", _png(pixels))
-    elif with_images:
-        answer.aligned_image = _png(finding.probe.grey.round().astype("uint8"))
-    return answer
 
 
 def _json(answer: Identification) -> Response:
@@ -176,5 +178,6 @@ def _json(answer: Identification) -> Response:
     return Response(answer.model_dump_json(), media_type="application/json")
 
 
-def _png(pixels: Pixels) -> str:
-    return b64encode(cv2.imencode(".png", pixels, (cv2.IMWRITE_PNG_COMPRESSION, 0))[1].tobytes()).decode()
+def _png(pixels: NDArray[Any]) -> str:
+    file = cv2.imencode(".png", pixels.astype("uint8"), (cv2.IMWRITE_PNG_COMPRESSION, 0))[1]
+    return b64encode(file.tobytes()).decode()
