@@ -32,6 +32,7 @@ def actions(admin):
 def test_no_table_is_forgotten():
     left_out = {tables.gallery, tables.attempts, tables.doorways, tables.stretches}
     left_out |= {tables.encryption, tables.countdowns, tables.outbox, tables.badges}
+    left_out |= {tables.kept_faces, tables.captures}
     assert {*archive_format.BATCHES, *left_out} == {*tables.metadata.tables.values()}
 
 
