@@ -1,4 +1,4 @@
-# PostgreSQL, two replicas, backups and a TLS proxy. `rdlrr secrets` writes the .env that this needs: see docs/deploy.md.
+# PostgreSQL, two replicas, backups and a TLS proxy. `rdlrr secrets` writes the .env that this needs: see docs/site.md.
 name: rdlrr
 
 x-service: &service

@@ -19,7 +19,7 @@ def complaint(python: str, system: str, release: str, machine: str, is_64_bit: b
         this = " ".join(filter(None, [f"{64 if is_64_bit else 32}-bit", system, release, "on", machine]))
         return (
             f"The rdlrr server needs {SYSTEMS}. This is {this}, for which its libraries are not built.\n"
-            "Run the server elsewhere. The client alone can run here: see docs/client.md."
+            "Run the server elsewhere. The client alone can run here: see docs/api.md#the-python-client."
         )
     if python not in PYTHONS:
         return (

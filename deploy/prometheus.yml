@@ -1,4 +1,4 @@
-# Scrapes both replicas of docker-compose.yml through the proxy. See docs/monitoring.md.
+# Scrapes both replicas of docker-compose.yml through the proxy. See docs/site.md#monitoring.
 rule_files: [alerts.yml]
 
 scrape_configs:
