@@ -36,6 +36,7 @@ def arguments(line):
     """What follows `rdlrr`, or the image that runs it, in a line of shell. None if it runs neither."""
     if re.match(r"docker (build|logs)|rdlrr COMMAND", line):
         return None
+    line = re.sub(r"^docker compose run --rm \S+", "rdlrr", line)
     words = shlex.shlex(line, posix=True, punctuation_chars=True)
     words.whitespace_split = True
     words = [*words, "|"]
@@ -60,7 +61,7 @@ def parse(command, words):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_command_and_option_exists(page):
     for token in tokens(page):
-        if token.info == "sh" or (token.type == "code_inline" and "rdlrr " in token.content):
+        if token.info == "sh" or (token.type == "code_inline" and re.search("rdlrr |^docker", token.content)):
             for line in lines(token):
                 if words := arguments(line):
                     parse(main, words)

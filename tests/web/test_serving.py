@@ -8,7 +8,7 @@ import pytest
 from app.web.pages import FOLDER
 from tests.support.server import refusal, running_server
 
-REFERENCE = re.compile(r'(?:} from |src=|href=)"([^"]+)"')
+REFERENCE = re.compile(r'(?:(?:}|import \w+) from |src=|href=)"([^"]+)"')
 
 
 @pytest.fixture(scope="module")
