@@ -19,7 +19,7 @@ _NAMED = 3
 _UNMISTAKABLE = 1.5  # above the threshold
 # Photos that agree well come from one camera, through which strangers look alike too. So they raise the bar.
 _BELOW_USUAL = 4.0
-_BARS, _BARS_WITHOUT_NETWORK = (2.3, 3.8), (-np.inf, 1.3)  # the lowest and the highest
+_BARS, _BARS_WITHOUT_NETWORK = (1.8, 3.3), (-np.inf, 1.3)  # the lowest and the highest
 _PAIR_DEVIATION = 0.1  # of the cosine of two people, once what all faces share is taken out
 _CROP_BAR, _CROP_PEOPLE = 0.3, 5
 

@@ -58,9 +58,10 @@ class Probe:
             return self
         move = TO_CHIP @ register(self.grey, visible(self.odds), faces) @ np.linalg.inv(TO_CHIP)
         chip = sample(self.chip, move, (CHIP, CHIP))
-        if self.seems_bare:
-            return replace(self._of_chip(chip, None), embedding=self.embedding)
-        return self._of_chip(chip, self.embedder)
+        moved = self._of_chip(chip, None)
+        if self.embedder and (self.covers or moved.covers):
+            return replace(moved, embedding=self.embedder.embed(chip))
+        return replace(moved, embedding=self.embedding)
 
     @cached_property
     def covers(self) -> list[Cover]:
