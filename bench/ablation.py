@@ -42,7 +42,7 @@ def _by_rdlrr(faces: Faces, recogniser: Recogniser) -> Result:
 _NO_TRAINING = "shard.rdlrr.train", _untrained
 _NO_REGISTRATION = "probe.Probe.registered_to", lambda probe, _: probe
 
-PHOTOS = ("caltech-sunglasses-probes", "caltech-scarf-probes", "mfr2", "orl", "rmfrd")
+PHOTOS = ("caltech-sunglasses-probes", "mfr2", "rmfrd")
 ON_PHOTOS: dict[str, Variant] = {
     "As shipped": direct.run,
     "Without Wz": replacing("calibration.WZ_WEIGHT", 0),
@@ -53,7 +53,7 @@ ON_PHOTOS: dict[str, Variant] = {
     "No network, no registration": replacing(*_NO_REGISTRATION, _without_the_network),
     "No network, no training": replacing(*_NO_TRAINING, _without_the_network),
 }
-CROPS = ("yaleb-1-5", "baboon-80", "mixed-60", "yaleb-strangers-40")
+CROPS = ("yaleb-1-5", "baboon-80")
 ON_CROPS: dict[str, Variant] = {
     "As shipped": direct.run,
     "Without training": replacing(*_NO_TRAINING),
