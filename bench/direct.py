@@ -94,5 +94,5 @@ def _read(samples: Sequence[Sample], reader: FaceReader) -> list[Seen]:
     seen = []
     for sample in samples:
         with suppress(Problem):
-            seen.append(Seen(uuid5(NAMESPACE_OID, sample.subject), reader.probe(sample.encoded())))
+            seen.append(Seen(uuid5(NAMESPACE_OID, sample.subject), reader.nearest_face(sample.encoded())))
     return seen

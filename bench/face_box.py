@@ -18,7 +18,7 @@ def on_the_face(occluder: Occluder) -> Occluder:
 
     def cover(photo: Grey, rng: Generator) -> tuple[Grey, Mask]:
         Image.fromarray(photo).save(file := io.BytesIO(), "BMP")
-        left, top, width, height = map(round, _reader().probe(file.getvalue()).box)
+        left, top, width, height = map(round, _reader().nearest_face(file.getvalue()).box)
         face = np.s_[top : top + height, left : left + width]
         covered, mask = photo.copy(), np.zeros(photo.shape, bool)
         covered[face], mask[face] = occluder(photo[face], rng)

@@ -35,7 +35,7 @@ def print_shares(reader: FaceReader) -> None:
     for name in PHOTOS:
         protocol = load(name)
         samples = [*protocol.gallery, *protocol.probes, *protocol.strangers]
-        missed = refusals(reader.probe, (sample.encoded() for sample in samples)).total()
+        missed = refusals(reader.nearest_face, (sample.encoded() for sample in samples)).total()
         refused = refusals(reader.portrait, (sample.encoded() for sample in protocol.gallery))
         print(
             f"{name:8} found in {1 - missed / len(samples):.2%} of {len(samples)};",

@@ -24,7 +24,7 @@ PROBE_DEGREES = 1
 def main() -> None:
     portrait = Path(str(distribution("scikit-image").locate_file("skimage/data/astronaut.png"))).read_bytes()
     with weights() as source:
-        face = FaceReader("photos", source).probe(portrait)
+        face = FaceReader("photos", source).nearest_face(portrait)
     bare, covered, rng = head(portrait, face), head(portrait, face, "sunglasses"), np.random.default_rng(0)
     photos = [Photo(f"{degrees}.jpg", filmed(bare.turned(degrees), rng)) for degrees in ENROLLED_DEGREES]
     with scratch_server(RDLRR_INPUT="photos") as server, Client(server.url, server.key) as client:

@@ -28,7 +28,7 @@ def wearing(photo: bytes, cover: Cover, reader: FaceReader) -> Pixels:
     pixels = Photo(photo).pixels.copy()
     if cover == "bare":
         return pixels
-    face = reader.probe(photo)
+    face = reader.nearest_face(photo)
     eyes, nose, mouth = face.landmarks[:2], face.landmarks[2], face.landmarks[3:].mean(axis=0)
     left, top, width, height = face.box
     level, size = eyes[:, 1].mean(), mouth[1] - eyes[:, 1].mean()

@@ -19,7 +19,9 @@ def faces_by_person(folder: str, reader: FaceReader) -> Iterator[list[tuple[byte
     """Most frontal first."""
     for person in sorted((DATA / folder).iterdir()):
         photos = [path.read_bytes() for path in sorted(person.iterdir())[:10]]
-        found = [(photo, face) for photo in photos if isinstance(face := outcome(reader.probe, photo), Face)]
+        found = [
+            (photo, face) for photo in photos if isinstance(face := outcome(reader.nearest_face, photo), Face)
+        ]
         if found:
             yield sorted(found, key=lambda pair: abs(Pose.of(pair[1].landmarks).yaw))
 

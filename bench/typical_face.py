@@ -18,7 +18,7 @@ def main() -> None:
     faces = []
     for person in sorted((DATA / "lfw" / "train").iterdir()):
         with contextlib.suppress(Problem):
-            faces.append(reader.probe(min(person.iterdir()).read_bytes()).grey(SHAPE))
+            faces.append(reader.nearest_face(min(person.iterdir()).read_bytes()).grey(SHAPE))
     mean = np.mean(faces, axis=0)
     np.save(FILE, ((mean + mean[:, ::-1]) / 2).round().astype(np.uint8))
     print(f"Wrote the mean of {len(faces)} faces to {FILE}")

@@ -152,6 +152,6 @@ def _print_of(head: Surface, rng: Generator) -> Surface:
 
 def _face_in(frame: bytes, reader: FaceReader) -> Face | None:
     try:
-        return reader.probe(frame)
+        return reader.nearest_face(frame)
     except Problem:
         return None

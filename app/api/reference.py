@@ -6,7 +6,7 @@ from app.api.fields import MAX_NAME
 from app.api.guard import JSON_BYTES, STALL_SECONDS
 from app.api.routes.subjects import ENROLMENT_BYTES
 from app.faces.photo import MAX_PHOTO_BYTES, MAX_PIXELS
-from app.faces.quality import MAX_RIVAL_PROMINENCE, MIN_WIDTH
+from app.faces.quality import MAX_BYSTANDER_PROMINENCE, MIN_WIDTH
 from app.outbox.receivers import MAX_RECEIVERS
 from app.recognition import MAX_PHOTOS_A_PERSON
 
@@ -66,7 +66,7 @@ Errors are RFC 9457 problem documents. `code` is stable, and `detail` says what 
 - **422, for enrolment:** `no_consent`, `not_the_person`, `too_many_photos`, `no_usable_photo`, `too_dark`,
   `blurred`, `turned_away` (by more than about 50°), `too_small` (under {MIN_WIDTH} pixels wide), `no_face`
   (also if it is not clearly a person's), `several_faces` (three or more, or a second with over
-  {MAX_RIVAL_PROMINENCE:.0%} of the largest one's area; at the edge of the photo a face counts half)
+  {MAX_BYSTANDER_PROMINENCE:.0%} of the largest one's area; at the edge of the photo a face counts half)
 - **429:** `rate_limited`, `cooldown`, with `Retry-After`
 - **500:** `internal_error`. This is a bug, and the log has it under the request's id
 - **503:** `overloaded`, `database_unavailable`, `model_mismatch`, `encryption_key_changed`, with

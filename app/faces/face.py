@@ -1,4 +1,4 @@
-"""A registered face, which is all that the service keeps of a photo."""
+"""An aligned face, which is all that the service keeps of a photo."""
 
 import hashlib
 import io

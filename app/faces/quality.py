@@ -12,14 +12,14 @@ MIN_WIDTH = 48
 MIN_HIGHLIGHTS = 25
 MIN_SHARPNESS = 0.24
 MAX_YAW = 0.45
-MAX_RIVAL_PROMINENCE = 0.4
+MAX_BYSTANDER_PROMINENCE = 0.4
 _GRID = (72, 60)
 
 
-def check_quality(face: Face, rivals: list[Box]) -> None:
-    limit = MAX_RIVAL_PROMINENCE * _prominence(face.box, face.frame)
+def check_quality(face: Face, bystanders: list[Box]) -> None:
+    limit = MAX_BYSTANDER_PROMINENCE * _prominence(face.box, face.frame)
     # In a group selfie, the largest face is only that of whoever holds the phone.
-    if len(rivals) > 1 or any(_prominence(rival, face.frame) > limit for rival in rivals):
+    if len(bystanders) > 1 or any(_prominence(other, face.frame) > limit for other in bystanders):
         raise Problem(422, "several_faces", "The photo shows several people. Crop it to one person.")
     if min(face.box[2:]) < MIN_WIDTH:
         advice = f"The face is under {MIN_WIDTH} pixels wide. Come closer, or send the full-size photo."

@@ -1,4 +1,4 @@
-"""From an uploaded file to a registered face."""
+"""From an uploaded file to an aligned face."""
 
 from typing import Literal
 
@@ -31,8 +31,8 @@ class FaceReader:
         self._detector = load_detector(weights) if input == "photos" else None
         self.detector_name = self._detector.name if self._detector else None
 
-    def probe(self, data: bytes) -> Face:
-        """The nearest face."""
+    def nearest_face(self, data: bytes) -> Face:
+        """The face to recognise, whatever its quality."""
         photo = Photo(data)
         return _crop(photo) if self._input == "crops" else _nearest_face(photo, self._search(photo))
 
@@ -52,7 +52,7 @@ class FaceReader:
             return _crop(photo)
         search = self._search(photo)
         face = _nearest_face(photo, search)
-        check_quality(face, [rival.box for rival in search.rivals()])
+        check_quality(face, [other.box for other in search.bystanders()])
         return face
 
     def _search(self, photo: Photo) -> Search:

@@ -47,7 +47,7 @@ class Glance:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class _Best:
     face: Detection
     glance: Glance
     merit: float
@@ -59,7 +59,7 @@ class Search:
     def __init__(self, photo: Photo, detector: Detector) -> None:
         self._photo = photo
         self._detector = detector
-        self._best: Candidate | None = None
+        self._best: _Best | None = None
         self._unread: list[Detection] = []
         self._seen: dict[Glance, list[Detection]] = {}
         self._max_scale = LAST_SIDE / max(photo.size)
@@ -78,7 +78,7 @@ class Search:
     def _merit(self) -> float:
         return self._best.merit if self._best else 0
 
-    def rivals(self) -> list[Detection]:
+    def bystanders(self) -> list[Detection]:
         """The other faces, down to about a third of the width of the one that was found."""
         if self._best is None:
             return []
@@ -138,7 +138,7 @@ class Search:
             face = self.read(rough, glance)
             if face.confidence >= CREDIBLE:
                 if self._would_count(face, glance):
-                    self._best = Candidate(face, glance, _merit(face, glance))
+                    self._best = _Best(face, glance, _merit(face, glance))
                     return
             elif rough.confidence >= SUSPECTED and not glance.quarter_turns:
                 self._unread.append(rough)

@@ -33,7 +33,7 @@ class Gallery:
 
     def find_face(self, photo: bytes) -> Face:
         with metrics.DETECT.time():
-            return self.reader.probe(photo)
+            return self.reader.nearest_face(photo)
 
     def find_faces(self, photo: bytes) -> list[Face]:
         with metrics.DETECT.time():

@@ -25,7 +25,7 @@ def read_chips(reader: FaceReader) -> tuple[list[Pixels], Labels]:
     for person, folder in enumerate(sorted((DATA / "lfw" / "train").iterdir())):
         for path in sorted(folder.iterdir()):
             with suppress(Problem):
-                chips.append(reader.probe(path.read_bytes()).chip)
+                chips.append(reader.nearest_face(path.read_bytes()).chip)
                 people.append(person)
     return chips, np.unique(people, return_inverse=True)[1]
 

@@ -32,11 +32,13 @@ def against_the_peers() -> list[Row]:
     with weights() as source, served(Visitors(gallery, [], [])) as client:
         reader, embedder = FaceReader("photos", source), load_embedder(source)
         assert embedder, source.advice(SFACE)
-        masked = {frame: _masked(frame, reader.probe(frame)) for frame in frames}
+        masked = {frame: _masked(frame, reader.nearest_face(frame)) for frame in frames}
         calls: dict[str, Callable[[bytes], object]] = {
             "`face_recognition` embeds the frame, in process": FaceRecognition().embed,
             "OpenCV's YuNet and SFace embed it, in process": OpenCV().embed,
-            "Our floor: decode, detect and embed, in process": lambda f: embedder.embed(reader.probe(f).chip),
+            "Our floor: decode, detect and embed, in process": lambda f: embedder.embed(
+                reader.nearest_face(f).chip
+            ),
             "Identify over HTTP, with the pictures": partial(client.identify, images=True),
             "The same in a mask": lambda frame: client.identify(masked[frame], images=True),
             "Identify over HTTP, without the pictures": partial(client.identify, images=False),

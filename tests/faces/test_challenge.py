@@ -84,7 +84,7 @@ def test_patience_is_counted_in_seconds():
 
 
 def test_left_is_the_persons_own_left(reader):
-    front, left = (reader.probe(pointing.photo("p01", 1, degrees)) for degrees in (0, 30))
+    front, left = (reader.nearest_face(pointing.photo("p01", 1, degrees)) for degrees in (0, 30))
     assert left.landmarks[2, 0] > front.landmarks[2, 0]  # in an unmirrored frame, to the picture's right
     turn = Front.of(front).compare(left)
     assert (turn.side, turn.is_solid) == (1, True)
@@ -102,5 +102,5 @@ def test_a_real_head_passes(reader, reach, cover, speed):
 @pytest.mark.parametrize("attack", visits.FLAT_ATTACKS | visits.HARDER_ATTACKS)
 def test_a_print_does_not(reader, scene, attack):
     rng, script = np.random.default_rng(0), (visits.FLAT_ATTACKS | visits.HARDER_ATTACKS)[attack]
-    model = head(encoded(scene), reader.probe(encoded(scene)))
+    model = head(encoded(scene), reader.nearest_face(encoded(scene)))
     assert visits.visit(script(model, rng), reader, rng).status != "passed"

@@ -17,16 +17,16 @@ def grid(orl, rows, columns):
 
 
 def test_a_lone_face_is_the_same_as_in_a_plain_search(reader, scene):
-    (face,), plain = reader.every_face(encoded(scene)), reader.probe(encoded(scene))
+    (face,), plain = reader.every_face(encoded(scene)), reader.nearest_face(encoded(scene))
     assert (face.digest, face.faces_seen, plain.faces_seen) == (plain.digest, 1, 1)
 
 
 def test_small_faces_behind_are_found_only_when_asked_for(reader, scene, orl):
     scene.paste(grid(orl, 2, 1).resize((40, 96)), (10, 10))
     nearest, *others = reader.every_face(encoded(scene))
-    assert nearest.box == reader.probe(encoded(scene)).box
+    assert nearest.box == reader.nearest_face(encoded(scene)).box
     assert [face.box[0] < 50 for face in others] == [True, True]
-    assert (nearest.faces_seen, reader.probe(encoded(scene)).faces_seen) == (3, 1)
+    assert (nearest.faces_seen, reader.nearest_face(encoded(scene)).faces_seen) == (3, 1)
 
 
 def test_a_crowd_on_its_side_is_counted_whole_and_listed_up_to_the_limit(reader, orl):
@@ -38,5 +38,5 @@ def test_the_plain_count_takes_no_look_of_its_own(reader, orl, monkeypatch):
     looks, detect, search = [], OnnxYuNet.detect, Search.nearest_face
     monkeypatch.setattr(OnnxYuNet, "detect", lambda *given: looks.append("look") or detect(*given))
     monkeypatch.setattr(Search, "nearest_face", lambda self: (search(self), looks.append("found"))[0])
-    assert reader.probe(encoded(grid(orl, 2, 2))).faces_seen == 4
+    assert reader.nearest_face(encoded(grid(orl, 2, 2))).faces_seen == 4
     assert looks[-1] == "found"

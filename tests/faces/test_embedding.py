@@ -18,7 +18,7 @@ def test_it_agrees_with_the_makers_file(model_dir, reader, scene, shared, orl):
     masked = sorted((shared / "data/mfr2").glob("*/*"))[::40]
     photos = [encoded(scene), orl["s1"][0].read_bytes(), *(path.read_bytes() for path in masked)]
     chips, embedder = (
-        [reader.probe(photo).chip for photo in photos],
+        [reader.nearest_face(photo).chip for photo in photos],
         load_embedder(Weights(model_dir, Path())),
     )
     theirs = [outputs[0][0] for outputs in makers_outputs(model_dir / SFACE.name, chips)]

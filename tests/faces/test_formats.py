@@ -60,7 +60,7 @@ def assert_same_face(found, expected, scale=1):
 
 @pytest.mark.parametrize("kind", SAVERS)
 def test_every_format_gives_the_same_face(reader, scene, kind):
-    assert_same_face(reader.portrait(SAVERS[kind](scene)), reader.probe(encoded(scene)))
+    assert_same_face(reader.portrait(SAVERS[kind](scene)), reader.nearest_face(encoded(scene)))
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
@@ -82,7 +82,7 @@ def test_a_48_megapixel_phone_photo(reader, scene):
     stored = scene.transpose(Turn.ROTATE_90).resize((423 * 14, 640 * 14), Image.Resampling.NEAREST)
     face = reader.portrait(encoded(stored, "JPEG", exif=exif))
     assert face.frame == (640 * 14, 423 * 14)
-    assert_same_face(face, reader.probe(encoded(scene)), scale=14)
+    assert_same_face(face, reader.nearest_face(encoded(scene)), scale=14)
 
 
 def test_a_phones_64_megapixels_are_accepted():
@@ -91,11 +91,11 @@ def test_a_phones_64_megapixels_are_accepted():
 
 @pytest.mark.parametrize("kind", SAVERS)
 def test_a_huge_photo_is_kept_at_half_its_width_and_gives_the_same_face(reader, scene, kind, monkeypatch):
-    expected = reader.probe(encoded(scene))
+    expected = reader.nearest_face(encoded(scene))
     data = SAVERS[kind](scene.resize((scene.width * 2, scene.height * 2), Image.Resampling.NEAREST))
     monkeypatch.setattr(photo, "HUGE_PIXELS", 2 * scene.width * scene.height)
     assert Photo(data).pixels.shape[:2] == (scene.height, scene.width)
-    assert_same_face(reader.probe(data), expected, scale=2)
+    assert_same_face(reader.nearest_face(data), expected, scale=2)
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -109,7 +109,7 @@ def test_a_large_photo_is_told_before_it_is_decoded(format, monkeypatch):
 
 def test_heic_is_read_with_its_extra(reader, scene):
     pytest.importorskip("pillow_heif")
-    assert_same_face(reader.probe(encoded(scene, "HEIF")), reader.probe(encoded(scene)))
+    assert_same_face(reader.nearest_face(encoded(scene, "HEIF")), reader.nearest_face(encoded(scene)))
 
 
 def test_heic_without_its_extra_gets_advice(monkeypatch):
@@ -121,12 +121,12 @@ def test_heic_without_its_extra_gets_advice(monkeypatch):
 
 def test_no_png_of_the_suite_holds_a_face(reader, shared):
     files = list((shared / "data/pngsuite").glob("*.png"))
-    assert {refusal(reader.probe, file.read_bytes()).code for file in files} == {"no_face"}
+    assert {refusal(reader.nearest_face, file.read_bytes()).code for file in files} == {"no_face"}
 
 
 @pytest.mark.parametrize("size", [(1, 1), (20000, 1), (2, 20000)])
 def test_a_sliver_holds_no_face(reader, size):
-    assert refusal(reader.probe, encoded(Image.new("RGB", size), "JPEG")).code == "no_face"
+    assert refusal(reader.nearest_face, encoded(Image.new("RGB", size), "JPEG")).code == "no_face"
 
 
 @pytest.mark.parametrize("format", FORMATS)

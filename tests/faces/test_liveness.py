@@ -13,7 +13,7 @@ from app.problems import Problem
 def test_people_score_high_and_their_prints_low(shared, reader, tmp_path):
     liveness = load_liveness(Weights(shared / "models", tmp_path))
     live, prints = (
-        [liveness.score(reader.probe(path.read_bytes()).surroundings) for path in takes]
+        [liveness.score(reader.nearest_face(path.read_bytes()).surroundings) for path in takes]
         for takes in ((shared / "data/nuaa" / kind).glob("*/*-00.jpg") for kind in ("live", "print"))
     )
     assert min(live) > 0.5

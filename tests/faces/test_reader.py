@@ -25,7 +25,7 @@ def scaled(image, factor):
 
 @pytest.fixture
 def face(reader, scene):
-    return reader.probe(encoded(scene))
+    return reader.nearest_face(encoded(scene))
 
 
 def test_alignment_undoes_any_similarity():
@@ -69,7 +69,7 @@ def test_a_backlit_face(reader, scene, face):
     person = Image.new("L", scene.size)
     ImageDraw.Draw(person).ellipse((x - 20, y - 30, x + width + 20, y + height + 30), 255)
     backlit = Image.composite(scene.point(lambda v: v // 10), scene.point(lambda v: 220 + v // 8), person)
-    assert likeness(reader.probe(encoded(backlit)), face) > 0.85
+    assert likeness(reader.nearest_face(encoded(backlit)), face) > 0.85
 
 
 def beside_itself(scene, factor):
@@ -80,7 +80,7 @@ def beside_itself(scene, factor):
 
 
 def test_the_largest_face_is_taken(reader, scene):
-    assert reader.probe(beside_itself(scene, 0.85)).box[0] > scene.width
+    assert reader.nearest_face(beside_itself(scene, 0.85)).box[0] > scene.width
     assert reader.portrait(beside_itself(scene, 0.5)).box[0] > scene.width
 
 
@@ -98,7 +98,7 @@ def test_two_equal_faces_are_not_enrolled(reader, scene):
 )
 def test_a_poor_photo_is_identified_but_not_enrolled(reader, scene, code, spoil):
     photo = encoded(spoil(scene))
-    assert reader.probe(photo).chip.shape == (CHIP, CHIP, 3)
+    assert reader.nearest_face(photo).chip.shape == (CHIP, CHIP, 3)
     assert refusal(reader.portrait, photo).code == code
 
 
@@ -117,21 +117,21 @@ def test_a_covered_face_is_enrolled_and_stays_aligned(reader, scene, face, cover
 
 
 def test_a_stored_face_is_the_same_face_without_metadata(reader, scene, face):
-    stored = reader.probe(encoded(scene, "JPEG", quality=98, comment=b"at home")).to_bytes()
+    stored = reader.nearest_face(encoded(scene, "JPEG", quality=98, comment=b"at home")).to_bytes()
     assert b"at home" not in stored
     assert likeness(Face.from_bytes(stored), face) > 0.99
 
 
 def test_the_digest_follows_the_pixels(reader, scene, face):
-    assert reader.probe(encoded(scene, "BMP")).digest == face.digest
-    assert reader.probe(encoded(scene.rotate(1))).digest != face.digest
+    assert reader.nearest_face(encoded(scene, "BMP")).digest == face.digest
+    assert reader.nearest_face(encoded(scene.rotate(1))).digest != face.digest
 
 
 def test_threads_get_their_own_answers(reader, orl):
     photos = [paths[0].read_bytes() for paths in orl.values()]
     with ThreadPoolExecutor(4) as pool:
-        together = [face.digest for face in pool.map(reader.probe, photos)]
-    assert together == [reader.probe(photo).digest for photo in photos]
+        together = [face.digest for face in pool.map(reader.nearest_face, photos)]
+    assert together == [reader.nearest_face(photo).digest for photo in photos]
 
 
 def test_crops_are_taken_as_given(orl, tmp_path):
@@ -140,7 +140,7 @@ def test_crops_are_taken_as_given(orl, tmp_path):
     face = Face.from_bytes(reader.portrait(data).to_bytes())
     assert np.array_equal(face.chip, Image.open(io.BytesIO(data)))
     assert reader.portrait(encoded(Image.new("L", (1, 1)))).grey((48, 40)).shape == (48, 40)
-    assert reader.probe(encoded(Image.new("L", (900, 1200)))).chip.shape == (200, 150)
+    assert reader.nearest_face(encoded(Image.new("L", (900, 1200)))).chip.shape == (200, 150)
 
 
 def test_without_weights_yuface_finds_the_same_face(reader, orl, tmp_path):
@@ -148,13 +148,15 @@ def test_without_weights_yuface_finds_the_same_face(reader, orl, tmp_path):
     built_in = FaceReader("photos", Weights(tmp_path, tmp_path))
     assert "yuface" in built_in.detector_name
     photos = [paths[0].read_bytes() for paths in list(orl.values())[:8]]
-    apart = [built_in.portrait(photo).landmarks - reader.probe(photo).landmarks for photo in photos]
+    apart = [built_in.portrait(photo).landmarks - reader.nearest_face(photo).landmarks for photo in photos]
     assert np.abs(apart).mean() < 2
 
 
 def test_with_no_detector_the_refusal_names_the_file(orl, tmp_path, monkeypatch):
     monkeypatch.setattr("app.faces.detector.importlib.util.find_spec", lambda name: None)
-    problem = refusal(FaceReader("photos", Weights(tmp_path, tmp_path)).probe, orl["s1"][0].read_bytes())
+    problem = refusal(
+        FaceReader("photos", Weights(tmp_path, tmp_path)).nearest_face, orl["s1"][0].read_bytes()
+    )
     assert str(tmp_path / "yunet_n_dynamic.onnx") in problem.detail
 
 
@@ -180,5 +182,5 @@ def test_a_group_selfie_is_not_enrolled(reader, scene, face):
 def test_the_person_behind_a_masked_face_never_counts(reader, shared, spoil):
     with Image.open(shared / "data/cases/masked-in-front.jpg") as photo:
         photo.paste(spoil(photo.crop((56, 60, 536, 540))), (56, 60))
-        found = outcome(reader.probe, encoded(photo))
+        found = outcome(reader.nearest_face, encoded(photo))
     assert found.box[0] < 400 if isinstance(found, Face) else found.code == "no_face"

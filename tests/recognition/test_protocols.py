@@ -63,7 +63,9 @@ def test_photos_are_calibrated_without_the_embedding_too(faces_of, name, admitte
 def test_strangers_cannot_borrow_one_persons_light(crops, shared, weights, their_light, step, others_each):
     def seen(folder, light, chosen):
         paths = sorted(folder.glob(f"subset{light}_*"))[chosen]
-        return [Seen(uuid5(NAMESPACE_OID, folder.name), reader.probe(path.read_bytes())) for path in paths]
+        return [
+            Seen(uuid5(NAMESPACE_OID, folder.name), reader.nearest_face(path.read_bytes())) for path in paths
+        ]
 
     reader, (first, *people) = FaceReader("crops", weights), sorted((shared / "data" / "yaleb").iterdir())
     gallery = seen(first, their_light, slice(None, None, step))

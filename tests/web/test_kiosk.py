@@ -50,7 +50,7 @@ def test_a_head_that_follows_the_arrows_in_the_mirror_is_granted(
     page, admin, pair, ada, camera, photos, model_dir, tmp_path
 ):
     photo = photos.ada[0].read_bytes()
-    turning = head(photo, FaceReader("photos", Weights(model_dir, tmp_path)).probe(photo))
+    turning = head(photo, FaceReader("photos", Weights(model_dir, tmp_path)).nearest_face(photo))
     door = pair(challenge=True)
     expect(page.locator("video")).to_have_css("transform", "matrix(-1, 0, 0, 1, 0, 0)")
     degrees, arrows, deadline = 0, {}, time.monotonic() + 60
