@@ -17,8 +17,8 @@ from kiosk import Client, Photo
 from kiosk.pictures import side_by_side
 
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "picture.png"
-ENROLLED_DEGREES = (-6, -2, 5)
-PROBE_DEGREES = 1
+ENROLLED_DEGREES = (-9, -4, 0)
+PROBE_DEGREES = 7
 
 
 def main() -> None:

@@ -12,17 +12,16 @@ from bench.methods import METHODS, on_pixels, rdlrr_labels
 from solver import rdlrr
 from solver.lighting import normalise
 
-IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 PERCENTS = (20, 40, 60, 80)
 TRIALS = ("yaleb-1-5", "baboon-60", "texture-50")
-SERVED = {"RDLRR, normalised": "tab:blue", "LH-ESRC": "tab:green", "fused": "black"}
+SERVED = {"RDLRR, orientation image": "tab:blue", "LH-ESRC": "tab:green", "fused": "black"}
 
 
 def occlusion(stride: int) -> Figure:
     figure, panels = _panels(3, "Rank-1, %")
     for panel, kind in zip(panels, ("baboon", "noise", "mixed"), strict=True):
         levels = [protocols.load(f"{kind}-{percent}").thinned(stride) for percent in PERCENTS]
-        for marker, (name, method) in zip("ov^<>sp*hx+Ddo", METHODS.items(), strict=True):
+        for marker, (name, method) in zip("ov^<>sp*hx+DPdo", METHODS.items(), strict=True):
             scores = [method(level) for level in levels]
             width, dashes = (2.5, "-") if name in SERVED else (1, "--")
             panel.plot(PERCENTS, scores, marker + dashes, ms=4, lw=width, color=SERVED.get(name), label=name)
@@ -73,12 +72,14 @@ def _panels(count: int, ylabel: str) -> tuple[Figure, list[Axes]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stride", type=int, default=4, help="use one probe in this many")
-    stride = parser.parse_args().stride
-    IMAGES.mkdir(parents=True, exist_ok=True)
-    convergence().savefig(IMAGES / "convergence.png", dpi=90)
-    parameters(stride).savefig(IMAGES / "parameters.png", dpi=90)
-    occlusion(stride).savefig(IMAGES / "occlusion.png", dpi=90)
-    print(f"Drew convergence.png, parameters.png and occlusion.png in {IMAGES}")
+    parser.add_argument("folder", type=Path, help="where to save them")
+    options = parser.parse_args()
+    stride, folder = options.stride, options.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    convergence().savefig(folder / "convergence.png", dpi=90)
+    parameters(stride).savefig(folder / "parameters.png", dpi=90)
+    occlusion(stride).savefig(folder / "occlusion.png", dpi=90)
+    print(f"Drew convergence.png, parameters.png and occlusion.png in {folder}")
 
 
 if __name__ == "__main__":

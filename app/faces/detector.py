@@ -3,7 +3,7 @@
 import importlib.util
 import warnings
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -26,7 +26,7 @@ class Detection:
     corners: Points  # two opposite corners of the box
     landmarks: Points  # eyes, nose tip, mouth corners; in each pair, first the one on the viewer's left
 
-    @property
+    @cached_property
     def box(self) -> Box:
         (left, top), (right, bottom) = np.sort(self.corners, axis=0).tolist()
         return left, top, right - left, bottom - top
@@ -35,7 +35,7 @@ class Detection:
     def area(self) -> float:
         return self.box[2] * self.box[3]
 
-    @property
+    @cached_property
     def centre(self) -> Points:
         return np.asarray(self.corners.mean(axis=0))
 

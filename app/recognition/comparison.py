@@ -32,19 +32,15 @@ class Comparison:
 
     @cached_property
     def registered(self) -> Probe:
-        if self.probe.chip is None:  # a crop is registered already
+        """A crop is registered already, and a bare face well enough for the network and the pictures."""
+        if self.probe.chip is None or (self.probe.seems_bare and self.probe.embedding is not None):
             return self.probe
         likeliest = self.index.atoms(int(self._first_cosines.argmax()))
         return self.probe.registered_to(likeliest.faces[:_DRAWN_FROM])
 
-    @property
-    def judged(self) -> Probe:
-        """The network needs no registration to know a bare face."""
-        return self.probe if self.probe.seems_bare and self.probe.embedding is not None else self.registered
-
     @cached_property
     def cosines(self) -> Floats:
-        return self._first_cosines if self.judged is self.probe else self.index.cosines(self.judged)
+        return self._first_cosines if self.registered is self.probe else self.index.cosines(self.registered)
 
     @cached_property
     def shortlist(self) -> Shortlist:
@@ -66,9 +62,9 @@ class Comparison:
             return self.for_everybody(
                 calibration.without_the_network(self.decomposition.Wz, len(self.index.people))
             )
-        scores = calibration.standardised(self.cosines, self.judged.cover)
+        scores = calibration.standardised(self.cosines, self.registered.cover)
         scores -= calibration.level(scores)
-        if self.judged.covers:  # on a bare face Wz would add nothing but the likeness of the camera
+        if self.registered.covers:  # on a bare face Wz would add nothing but the likeness of the camera
             scores[self.shortlist.places] += calibration.beside_the_network(self.decomposition.Wz)
         return scores
 

@@ -44,7 +44,7 @@ class Model:
         comparison = Comparison(probe, self._index, claimed)
         scores = comparison.scores if method == "fused" else _alone(method, comparison)
         occlusion = float(comparison.hidden.mean())
-        if len(comparison.judged.covers) > 1 or not occlusion <= MOST_HIDDEN:
+        if len(comparison.registered.covers) > 1 or not occlusion <= MOST_HIDDEN:
             nothing = calibration.with_best(scores, 0)  # so that it counts for nothing in an attempt either
             answer = replace(_decide(self._listed(nothing, claimed), threshold, claimed), reason="covered")
         else:
