@@ -102,6 +102,8 @@ class Authority:
                 raise Problem(409, "already_enrolled", detail, subject=other.subject, subject_id=other.id)
 
     def _check(self, person: Record, changes: Mapping[str, Any], limits: set[str]) -> None:
+        if subjects.fold(changes.get("subject", person.subject)) != person.folded:
+            self._require_admin("change somebody's ID")  # a staff list gives groups and badges by it
         if person.suspended and changes.get("suspended") is False:
             self._require_admin("lift a suspension")
         if "consent" in changes and consent.bars(person.consent) and not consent.bars(changes["consent"]):

@@ -118,3 +118,9 @@ def test_a_door_holds_to_consent_and_to_the_start(server, admin, path, people, b
     admin.patch(path, json=barring).raise_for_status()
     assert kiosk.attempt(people[0][:3])["outcome"] == "denied"
     assert server.last_attempt()["reason"] == reason
+
+
+def test_an_enroller_hands_nobody_the_label_by_which_a_list_gives_groups(admin, desk, path):
+    assert refusal(desk.patch(path, json={"subject": "spare"})) == (403, "forbidden")
+    assert desk.patch(path, json={"subject": "ADA", "display_name": "Ada King"}).json()["subject"] == "ADA"
+    assert admin.patch(path, json={"subject": "spare"}).json()["subject"] == "spare"

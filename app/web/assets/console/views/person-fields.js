@@ -6,12 +6,12 @@ import { groupPicker } from "./group-picker.js";
 
 export function personFields(session, allGroups, person) {
   const name = input({ required: true, value: person?.display_name ?? person?.subject });
-  const label = input({ required: Boolean(person), value: person?.subject });
+  const label = input({ required: Boolean(person), readOnly: Boolean(person) && !session.isAdmin, value: person?.subject });
   const badges = input({ maxLength: 5000, value: person?.badges.join(", ") });
   const groups = groupPicker(session, allGroups, person?.groups ?? [], { hint: "A door can be kept to some groups." });
   const [start, expiry] = [person?.starts_at, person?.expires_at].map(timeInput);
   const consent = h("textarea", { rows: 2, maxLength: 2000, value: person?.consent });
-  const labelHint = person ? "Unique." : "Unique. If it is left empty, the name is used.";
+  const labelHint = person ? "Unique. Only an admin can change it." : "Unique. If it is left empty, the name is used.";
 
   function checkDates() {
     const ends = new Date(expiry.value);
