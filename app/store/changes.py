@@ -1,6 +1,6 @@
 """What an event keeps of a change: each field's old and new value, less what the log must not hold."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -44,9 +44,14 @@ def verbatim(before: Record | None, fields: Mapping[str, Any]) -> Changes:
     return _between(before, fields, lambda _, value: value)
 
 
+def masked(badges: Iterable[str]) -> list[str]:
+    """Enough to tell one of a person's cards from another, but not whose it was."""
+    return [f"…{number[-2:]}" if len(number) > 3 else HIDDEN for number in badges]
+
+
 def _without_text(name: str, value: Any) -> Any:
-    if name == "badges" and value:  # enough to tell one of their cards from another, but not whose it was
-        return [f"…{number[-2:]}" if len(number) > 3 else HIDDEN for number in value]
+    if name == "badges" and value:
+        return masked(value)
     if not isinstance(value, str):
         return value
     if name == "consent":

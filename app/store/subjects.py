@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, insert, select, tuple_, update
 
 from app.problems import Problem
 from app.store import clock, erased
@@ -30,15 +30,13 @@ ORDERS = {"subject": subjects.c.folded, "name": subjects.c.sort_name}
 @dataclass(frozen=True)
 class Filter:
     words: str | None = None
+    in_badges: bool = True  # whether the words may be parts of a badge too
     group: str | None = None
     suspended: bool | None = None
     expires: tuple[datetime, datetime] | None = None  # between these
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        words = searchable(self.words or "").split()
-        conditions = [subjects.c.search_text.contains(word, autoescape=True) for word in words]
-        if self.words and not words:  # only punctuation, which a label may be
-            conditions.append(subjects.c.folded.contains(fold(self.words), autoescape=True))
+        conditions = [self._search(self.words)] if self.words else []
         if self.group:
             conditions.append(holds(subjects.c.groups, self.group))
         if self.suspended is not None:
@@ -46,6 +44,14 @@ class Filter:
         if self.expires:
             conditions.append(subjects.c.expires_at.between(*self.expires))
         return conditions
+
+    def _search(self, text: str) -> ColumnElement[bool]:
+        searched = (
+            subjects.c.search_text if self.in_badges else subjects.c.sort_name + " " + subjects.c.folded
+        )
+        words = [searched.contains(word, autoescape=True) for word in searchable(text).split()]
+        in_label = subjects.c.folded.contains(fold(text), autoescape=True)  # which may be only punctuation
+        return in_label | and_(*words) if words else in_label
 
 
 def fold(label: str) -> str:

@@ -79,3 +79,17 @@ def test_a_lost_badge_opens_no_door_on_any_replica(start, server, admin, person,
     admin.patch(person, json={"badges": ["1002"]}).raise_for_status()
     assert kiosk.attempt(people[0][:3], badge="1001")["outcome"] == "denied"
     assert server.last_attempt()["reason"] == "unknown_badge"
+
+
+def test_a_viewer_neither_reads_a_badge_number_nor_searches_for_one(server, admin, person):
+    viewer = server.holder_of("viewer")
+    for numbers in (["880011"], ["880012"]):
+        admin.patch(person, json={"subject": "Zoë-7", "badges": numbers}).raise_for_status()
+    for shown in viewer.get(person).json(), viewer.get("/subjects").json()["items"][0]:
+        assert (shown["badges"], shown["removed_badges"]) == (["…12"], ["…11"])
+
+    def finds(client, words):
+        return bool(client.get("/subjects", params={"q": words}).json()["items"])
+
+    assert (finds(admin, "880012"), finds(viewer, "880012")) == (True, False)
+    assert all(finds(viewer, words) for words in ("lovelace ada", "zoë-7", "ada 7"))

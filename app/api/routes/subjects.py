@@ -20,6 +20,7 @@ from app.problems import Problem
 from app.recognition import MAX_PHOTOS_A_PERSON
 from app.staff.importing import note_photos
 from app.store import groups, photos, subjects
+from app.store.changes import masked
 from app.store.tables import Record, now
 
 ENROLMENT_BYTES = 2**30
@@ -62,7 +63,7 @@ class Subject(View):
     expires_at: datetime | None
     consent: str | None
     groups: list[str]
-    badges: list[str]
+    badges: list[str] = Field(description="A viewer is told only how each ends")
     removed_badges: list[str] = Field(description="Those that they had, and that no longer work for them")
     has_pin: bool
     barred: str | None = Field(
@@ -170,7 +171,7 @@ async def enroll(
 @allow("admin", "enroller")
 def add_subject(call: Call, person: NewSubject) -> Any:
     """Somebody with no photo, who comes in by badge and PIN, or whose photos come later."""
-    return _shown(people.add(call.site.gallery, call.caller, authority_of(call), person.stored()))
+    return _shown(call, people.add(call.site.gallery, call.caller, authority_of(call), person.stored()))
 
 
 @router.get("/subjects", response_model=Page[Subject])
@@ -189,27 +190,28 @@ def list_subjects(
     with call.site.database.connect() as connection:
         only = subjects.Filter(
             words=q,
+            in_badges=_sees_badges(call),
             group=group and groups.called(connection, group).name,
             suspended=suspended,
             expires=(moment, moment + timedelta(days=expires_within)) if expires_within else None,
         )
         page = cursor.page(subjects.page(connection, only, order, limit + 1, cursor.read(after)), limit)
-    return page | {"items": [_shown(person) for person in page["items"]]}
+    return page | {"items": [_shown(call, person) for person in page["items"]]}
 
 
 @router.get("/subjects/{subject_id}", response_model=SubjectWithPhotos)
 @allow("admin", "enroller", "viewer")
 def show_subject(call: Call, subject_id: UUID) -> Any:
     with call.site.database.read() as connection:
-        return {**_shown(subjects.get(connection, subject_id)), "photos": photos.of(connection, subject_id)}
+        person = subjects.get(connection, subject_id)
+        return {**_shown(call, person), "photos": photos.of(connection, subject_id)}
 
 
 @router.patch("/subjects/{subject_id}", response_model=Subject)
 @allow("admin", "enroller")
 def update_subject(call: Call, subject_id: UUID, changes: SubjectChanges) -> Any:
-    return _shown(
-        people.update(call.site.gallery, call.caller, authority_of(call), subject_id, changes.stored())
-    )
+    person = people.update(call.site.gallery, call.caller, authority_of(call), subject_id, changes.stored())
+    return _shown(call, person)
 
 
 @router.delete("/subjects/{subject_id}", status_code=204)
@@ -243,5 +245,13 @@ def authority_of(call: Call) -> Authority:
     return Authority(is_admin=call.caller.role == "admin")
 
 
-def _shown(person: Record) -> dict[str, Any]:
-    return {**person._asdict(), "has_pin": bool(person.pin), "barred": bar_everywhere(person, now())}
+def _sees_badges(call: Call) -> bool:
+    """A number is all that it takes to copy a card."""
+    return call.caller.role != "viewer"
+
+
+def _shown(call: Call, person: Record) -> dict[str, Any]:
+    shown = {**person._asdict(), "has_pin": bool(person.pin), "barred": bar_everywhere(person, now())}
+    if not _sees_badges(call):
+        shown |= {name: masked(shown[name]) for name in ("badges", "removed_badges")}
+    return shown
