@@ -124,7 +124,7 @@ class Attempts:
                 return
             attempts.advance(connection, attempt, outcome="denied", evidence=None)
             evidence = Evidence.model_validate(attempt.evidence)
-            if evidence.likeness is None:  # nobody stood there and looked
+            if evidence.appearance is None:  # nobody stood there and looked
                 return
             self._judge.cut_short(connection, actor, door, attempt.id, evidence, why)
         self._judge.note_faces_deleted()

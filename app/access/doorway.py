@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 from pydantic import BaseModel, Field
 
 from app.access.evidence import Claim, Evidence, Prompt
-from app.access.glimpse import SAME_PERSON, Glimpse, Likeness
+from app.access.glimpse import SAME_PERSON, Appearance, Glimpse
 from app.store.tables import Record
 
 Result = Literal["granted", "lock_failed", "denied"]
@@ -21,7 +21,7 @@ REARM_SECONDS = 3.0  # for which the doorway must be empty before the same perso
 FORGET_SECONDS = 10  # or for which others must have stood there instead
 BLIND_SECONDS = 4  # a longer gap between frames is an outage, and says nothing of who came or went
 RESULT_SECONDS = 3
-GLANCE_SECONDS = 1.5  # between checks on who lingers, while their picture does not change
+CHECK_SECONDS = 1.5  # between checks on who lingers, while their picture does not change
 BADGE_SECONDS = 10
 LATE_SECONDS = 5  # after a denial, in which a match earns another try; longer would favour strangers
 MAX_TRIES = 3  # in one visit
@@ -44,7 +44,7 @@ class Visit(BaseModel):
     was_covered: bool
     person: UUID | None
     claim: Claim | None
-    likeness: Likeness
+    appearance: Appearance
     tries: int
     decided_at: float
     seen_at: float
@@ -58,7 +58,7 @@ class Visit(BaseModel):
     def is_of(self, person: UUID | None, glimpse: Glimpse) -> bool:
         if person and self.person:
             return person == self.person
-        return glimpse.similarity(self.likeness) >= SAME_PERSON
+        return glimpse.similarity(self.appearance) >= SAME_PERSON
 
 
 class Doorway(BaseModel):
@@ -69,8 +69,8 @@ class Doorway(BaseModel):
     attempt: Attempt | None = None
     visits: list[Visit] = []  # in the order of their decisions
     present: UUID | None = None  # the attempt id of the visit whose face is in view
-    glanced_at: float = 0
-    last_glance: Likeness | None = None
+    checked_at: float = 0
+    last_checked: Appearance | None = None
 
     @property
     def is_idle(self) -> bool:
@@ -80,7 +80,7 @@ class Doorway(BaseModel):
     def news(self) -> Visit | None:
         """The latest decision, if this very frame showed who it was for. A lost reply is thus made good."""
         latest = self.visits[-1] if self.visits else None
-        is_shown = latest and latest.attempt_id == self.present and self.glanced_at == self.clock
+        is_shown = latest and latest.attempt_id == self.present and self.checked_at == self.clock
         return latest if is_shown else None
 
     def pass_time(self, seconds: float, rearm: float) -> bool:
@@ -112,7 +112,7 @@ class Doorway(BaseModel):
     def see(self, glimpse: Glimpse, door: Record, *, is_paused: bool) -> None:
         """Afterwards, an attempt whose evidence is complete must be decided and then closed."""
         self._note_presence(glimpse)
-        if self.attempt is None and glimpse.is_facing and self._is_glance_due(glimpse):
+        if self.attempt is None and glimpse.is_facing and self._is_check_due(glimpse):
             visit = self._visit_of(self._who(glimpse), glimpse, self.badge) if self.visits else None
             claim, tries = (visit.claim, visit.tries + 1) if visit else (self.badge, 1)
             if visit and (is_paused or not self._may_try_again(visit, glimpse)):
@@ -129,7 +129,7 @@ class Doorway(BaseModel):
     def close(self, *, granted: bool) -> Visit | None:
         """End the attempt. If it got as far as an answer, its visitor is remembered."""
         attempt, self.attempt = self.attempt, None
-        if attempt is None or attempt.evidence.answer is None or attempt.evidence.likeness is None:
+        if attempt is None or attempt.evidence.answer is None or attempt.evidence.appearance is None:
             return None
         visit = Visit(
             attempt_id=attempt.id,
@@ -138,13 +138,13 @@ class Doorway(BaseModel):
             was_covered=attempt.evidence.is_covered,
             person=attempt.evidence.person,
             claim=attempt.evidence.claim,
-            likeness=attempt.evidence.likeness,
+            appearance=attempt.evidence.appearance,
             tries=attempt.tries,
             decided_at=self.clock,
             seen_at=self.clock,
         )
         self.visits = [*self.visits, visit][-MAX_VISITS:]
-        self.present, self.glanced_at, self.last_glance = visit.attempt_id, self.clock, visit.likeness
+        self.present, self.checked_at, self.last_checked = visit.attempt_id, self.clock, visit.appearance
         return visit
 
     def screen(self, glimpse: Glimpse, *, badge: bool, is_paused: bool) -> Screen:
@@ -173,10 +173,10 @@ class Doorway(BaseModel):
             self.present = None
             self.empty_since = self.clock if self.empty_since is None else self.empty_since
 
-    def _is_glance_due(self, glimpse: Glimpse) -> bool:
-        if self.present is None or self.last_glance is None:
+    def _is_check_due(self, glimpse: Glimpse) -> bool:
+        if self.present is None or self.last_checked is None:
             return True
-        return self.clock - self.glanced_at >= GLANCE_SECONDS or not glimpse.looks_unchanged(self.last_glance)
+        return self.clock - self.checked_at >= CHECK_SECONDS or not glimpse.looks_unchanged(self.last_checked)
 
     def _who(self, glimpse: Glimpse) -> UUID | None:
         return glimpse.answer(self.badge.person if self.badge else None).match
@@ -201,8 +201,8 @@ class Doorway(BaseModel):
         return glimpse.answer(claimed).match is not None and (is_recent or not glimpse.is_covered(claimed))
 
     def _linger(self, visit: Visit, glimpse: Glimpse) -> None:
-        visit.seen_at = self.glanced_at = self.clock
-        self.present, self.last_glance = visit.attempt_id, glimpse.likeness
+        visit.seen_at = self.checked_at = self.clock
+        self.present, self.last_checked = visit.attempt_id, glimpse.appearance
         self.badge = None if self.badge == visit.claim else self.badge
 
     def _advance(self, attempt: Attempt, glimpse: Glimpse) -> None:
@@ -211,7 +211,7 @@ class Doorway(BaseModel):
         if evidence.answer is None and evidence.has_left(self.clock):  # they only passed
             self.attempt, self.badge = None, self.badge or evidence.claim
         elif evidence.answer is not before and evidence.person:
-            # The glance that began this attempt may have missed that they have been let in already.
+            # The frame that began this attempt may have missed that they have been let in already.
             granted = (visit for visit in self.visits if visit.is_granted and visit.person == evidence.person)
             if visit := next(granted, None):
                 self.attempt = None

@@ -12,7 +12,14 @@ from uuid import UUID
 from pydantic import BaseModel, ConfigDict
 
 from app.access.challenge import Challenge
-from app.access.glimpse import ANOTHER_PERSON, FACING, SAME_PERSON, SAME_PERSON_FAR_TURNED, Glimpse, Likeness
+from app.access.glimpse import (
+    ANOTHER_PERSON,
+    FACING,
+    SAME_PERSON,
+    SAME_PERSON_FAR_TURNED,
+    Appearance,
+    Glimpse,
+)
 from app.faces.pose import Pose
 from app.recognition import ATTEMPT_FRAMES, Answer
 from app.store.tables import Record
@@ -73,7 +80,7 @@ class Evidence(BaseModel):
     answer: Answer | None = None
     scores: dict[UUID, float] = {}  # that it rests on
     face: bytes | None = None
-    likeness: Likeness | None = None  # of the face that the answer is about
+    appearance: Appearance | None = None  # of the face that the answer is about
     occlusion: float = 0
     is_covered: bool = False
     live: list[float] = []
@@ -161,7 +168,7 @@ class Evidence(BaseModel):
 
     def _identify(self, glimpse: Glimpse) -> Look:
         answer = glimpse.answer(self.claimed)
-        self.likeness = glimpse.likeness
+        self.appearance = glimpse.appearance
         return Look(
             pose=glimpse.pose,
             scores=answer.scores,
@@ -240,8 +247,8 @@ class Evidence(BaseModel):
         return not self.other_faces
 
     def _follows(self, glimpse: Glimpse, least_similarity: float) -> bool:
-        assert self.likeness is not None
-        return glimpse.follows(self.likeness, self.person, least_similarity)
+        assert self.appearance is not None
+        return glimpse.follows(self.appearance, self.person, least_similarity)
 
     def _end(self, failure: str | None) -> None:
         self.is_complete, self.failure = True, failure

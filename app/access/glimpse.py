@@ -33,7 +33,7 @@ UNCHANGED = 0.9  # the correlation of two thumbnails
 THUMBNAIL = (12, 10)
 
 
-class Likeness(BaseModel):
+class Appearance(BaseModel):
     """Enough of a face to know it again for a few seconds."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -98,22 +98,22 @@ class Glimpse:
         return self._probe.occlusion
 
     @cached_property
-    def likeness(self) -> Likeness:
-        return Likeness(
+    def appearance(self) -> Appearance:
+        return Appearance(
             features=self._features.astype(np.float16).tobytes(), thumbnail=self._thumbnail.tobytes()
         )
 
-    def similarity(self, other: Likeness) -> float:
+    def similarity(self, other: Appearance) -> float:
         cosine = float(self._features @ np.frombuffer(other.features, np.float16))
         return cosine - SKETCH_BIAS if self._probe.embedding is None else cosine
 
-    def follows(self, other: Likeness, person: UUID | None, least_similarity: float) -> bool:
+    def follows(self, other: Appearance, person: UUID | None, least_similarity: float) -> bool:
         """Whether this is still that face, though it has turned or uncovered. `person` is whose it was."""
         if self.gallery.embedder:
             return self.similarity(other) >= least_similarity
         return person is None or self.answer(person).resembles(person)  # a sketch changes too much
 
-    def looks_unchanged(self, other: Likeness) -> bool:
+    def looks_unchanged(self, other: Appearance) -> bool:
         """Nearly free, and so good only for putting off a closer look."""
         return float(self._thumbnail @ np.frombuffer(other.thumbnail, np.float16)) > UNCHANGED
 

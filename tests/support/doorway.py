@@ -7,7 +7,7 @@ unrecognised, and `p` is a picture of A. `.` is an empty doorway, `,` is A far o
 
 from types import SimpleNamespace
 
-from app.access.glimpse import Glimpse, Likeness
+from app.access.glimpse import Appearance, Glimpse
 from app.faces.pose import Pose
 from app.recognition import Answer
 
@@ -22,7 +22,7 @@ class Scripted(Glimpse):
         self.place = {".": "away", ",": "near"}.get(letter, "at_door")
         self.pose = Pose(yaw=0.6 * (letter == "<"), size=1, x=int(letter) if letter.isdigit() else 0, y=0)
         self.live = 0.0 if letter == "p" else 1.0
-        self.likeness = Likeness(features=HEADS.get(letter, letter).encode(), thumbnail=letter.encode())
+        self.appearance = Appearance(features=HEADS.get(letter, letter).encode(), thumbnail=letter.encode())
 
     def answer(self, claimed):
         person = self.ids.get(RECOGNISED.get(self.letter))
@@ -40,7 +40,7 @@ class Scripted(Glimpse):
         return Answer(None, "below_threshold", 0.0, 4.0)
 
     def similarity(self, other):
-        return float(self.likeness.features == other.features)
+        return float(self.appearance.features == other.features)
 
     def follows(self, other, person, least_similarity):
         return self.similarity(other) >= least_similarity
@@ -50,4 +50,4 @@ class Scripted(Glimpse):
         return 0.5 * self.is_covered(None)
 
     def looks_unchanged(self, other):
-        return self.likeness.thumbnail == other.thumbnail
+        return self.appearance.thumbnail == other.thumbnail
