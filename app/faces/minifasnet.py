@@ -1,11 +1,10 @@
 """MiniFASNet as an ONNX graph, from its makers' weights. It takes 1 × 3 × 80 × 80, BGR in 0..255."""
 
-from typing import Any
-
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import helper
 
+from app.faces.graph import Graph
 from app.faces.torch_file import Tensors
 
 SIDE = 80
@@ -32,17 +31,10 @@ def to_onnx(tensors: Tensors) -> bytes:
     return bytes(model.SerializeToString())
 
 
-class _Graph:
+class _Graph(Graph):
     def __init__(self, tensors: Tensors) -> None:
+        super().__init__()
         self.tensors = tensors
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
-
-    def add(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"node{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
 
     def bottleneck(self, name: str, x: str, stride: int = 1) -> str:
         x = self.layer(f"{name}.conv_dw", self.layer(f"{name}.conv", x), stride)
@@ -68,8 +60,3 @@ class _Graph:
         filters = filters.reshape(shape) * gain.reshape(-1, 1, 1, 1)
         groups, padding = outputs if inputs == 1 else 1, 1 if side == 3 else 0
         return self.add("Conv", x, filters, bias, group=groups, strides=[stride] * 2, pads=[padding] * 4)
-
-    def _constant(self, value: np.ndarray) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(value, name))
-        return name

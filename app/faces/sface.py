@@ -9,6 +9,8 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from app.faces.graph import Graph
+
 Tensor = NDArray[Any]
 
 SIDE = 112
@@ -27,25 +29,12 @@ class Layer:
     attributes: dict[str, Any]
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def add(self, operator: str, *inputs: str | Tensor, **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self.nodes.append(helper.make_node(operator, names, [f"node{len(self.nodes)}"], **attributes))
-        return str(self.nodes[-1].output[0])
-
+class _Graph(Graph):
     def convolve(self, x: str, kernel: Tensor, bias: Tensor, **attributes: Any) -> str:
         codes, steps = _quantised(kernel)
         weights = codes, steps, np.zeros(len(steps), np.int8)
         offsets = np.rint(bias / steps).astype(np.int32)
         return self.add("QLinearConv", x, _ONE, _ZERO, *weights, _ONE, _ZERO, offsets, **attributes)
-
-    def _constant(self, values: Tensor) -> str:
-        self.constants.append(numpy_helper.from_array(values, f"constant{len(self.constants)}"))
-        return str(self.constants[-1].name)
 
 
 def quantise(makers_file: bytes) -> bytes:

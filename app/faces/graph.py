@@ -1,0 +1,25 @@
+"""Writing an ONNX graph, one node at a time."""
+
+from typing import Any
+
+import onnx
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        """Gives the name of the node's output. An input is such a name, or a constant."""
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        output = f"node{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, values: NDArray[Any]) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(values, name))
+        return name
