@@ -11,11 +11,11 @@ from pydantic import BaseModel, Field
 
 from app.access.evidence import Claim, Evidence, Prompt
 from app.access.glimpse import SAME_PERSON, Appearance, Glimpse
+from app.access.opening import LockAnswer
 from app.store.tables import Record
 
 Result = Literal["granted", "lock_failed", "denied"]
 Screen = Prompt | Result | Literal["idle", "badge", "lingering", "cooldown"]
-LockAnswer = Literal["opened", "failed", "none"]
 
 REARM_SECONDS = 3.0  # for which the doorway must be empty before the same person has a new visit
 FORGET_SECONDS = 10  # or for which others must have stood there instead
@@ -26,6 +26,10 @@ BADGE_SECONDS = 10
 LATE_SECONDS = 5  # after a denial, in which a match earns another try; longer would favour strangers
 MAX_TRIES = 3  # in one visit
 MAX_VISITS = 8
+
+
+def result_of_grant(lock: LockAnswer | None) -> Result:
+    return "granted" if lock in ("opened", "none") else "lock_failed"
 
 
 class Attempt(BaseModel):
@@ -51,9 +55,7 @@ class Visit(BaseModel):
 
     @property
     def result(self) -> Result:
-        if not self.is_granted:
-            return "denied"
-        return "granted" if self.lock in ("opened", "none") else "lock_failed"
+        return result_of_grant(self.lock) if self.is_granted else "denied"
 
     def is_of(self, person: UUID | None, glimpse: Glimpse) -> bool:
         if person and self.person:

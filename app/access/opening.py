@@ -14,13 +14,15 @@ from app.access.link import SEND_ERRORS, Link, is_throttled, is_untrusted
 from app.access.locks import read_lock
 from app.store.tables import Record
 
+LockAnswer = Literal["opened", "failed", "none"]
+
 OPEN_WITHIN_SECONDS = 3  # after that, whoever was granted may have left
 RETRY_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
 class Opening:
-    lock: Literal["opened", "failed", "none"]
+    lock: LockAnswer
     detail: str | None = None  # never holds the address, which may hold a password
     is_shut: Annotated[bool, Field(exclude=True)] = False  # for certain; a silent lock may have opened
 

@@ -7,8 +7,8 @@ from fastapi import UploadFile
 from pydantic import BaseModel, Field
 
 from app.access.attempts import Outcome, Progress
-from app.access.doorway import LockAnswer
 from app.access.evidence import Prompt
+from app.access.opening import LockAnswer
 from app.api.fields import Body, Line
 from app.api.guard import Call, allow, guarded_router
 from app.api.routes.doors import fire_lock

@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 
 from app.access import presence
 from app.access.attempts import Outcome
-from app.access.doorway import REARM_SECONDS, LockAnswer, Screen
+from app.access.doorway import REARM_SECONDS, Screen, result_of_grant
 from app.access.judge import door_of
+from app.access.opening import LockAnswer
 from app.access.visits import Frame, Reply
 from app.api.fields import Body, Line, Name
 from app.api.guard import Call, allow, guarded_router
@@ -84,7 +85,7 @@ async def watch(
     answer = _told(reply)
     if grant := reply.grant:
         opening = await fire_lock(call, grant.door, grant.person.id, grant.attempt_id)
-        answer.show, answer.lock = "lock_failed" if opening.lock == "failed" else "granted", opening.lock
+        answer.show, answer.lock = result_of_grant(opening.lock), opening.lock
         with suppress(Problem):  # the grant stands, and is not made again
             await site.lanes["records"].run(site.visits.note_opening, call.caller, grant, opening)
     return answer
@@ -101,7 +102,7 @@ async def try_pin(call: Call, entry: PinEntry) -> Doorway:
         return Doorway(show="denied", attempt=reply.attempt_id, outcome="denied")
     opening = await fire_lock(call, grant.door, grant.person.id, grant.attempt_id)
     return Doorway(
-        show="lock_failed" if opening.lock == "failed" else "granted",
+        show=result_of_grant(opening.lock),
         attempt=grant.attempt_id,
         outcome="granted",
         subject=grant.person.subject,
