@@ -16,7 +16,6 @@ from app.access.judge import Judge
 from app.access.keys import revoke_expired
 from app.access.opening import Locks
 from app.access.presence import Watch
-from app.access.retention import forget_old_events
 from app.access.visits import Visits
 from app.api.limits import Lane, RateLimit
 from app.background import Chore
@@ -25,6 +24,7 @@ from app.gallery.patrol import Patrol
 from app.gallery.people import scrub
 from app.gallery.trainer import train_next
 from app.outbox.sender import Sender
+from app.privacy.old_events import forget_old_events
 from app.privacy.retention import erase_due
 from app.settings import Settings
 from app.store.database import unavailable

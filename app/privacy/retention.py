@@ -14,7 +14,7 @@ from uuid import UUID
 import structlog
 from sqlalchemy import Connection
 
-from app.access.retention import watch_clock
+from app.access.clock_watch import watch_clock
 from app.gallery.gallery import Gallery
 from app.gallery.people import erase_faces
 from app.store import audit, changes, clock, retention, subjects

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from app.access.retention import watch_clock
+from app.access.clock_watch import watch_clock
 from app.access.rules import DAYS
 from app.backup import stricter
 from app.store import tables

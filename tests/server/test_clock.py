@@ -7,11 +7,12 @@ import pytest
 from alembic import command
 from sqlalchemy import insert, make_url, select
 
+from app.access.clock_watch import watch_clock
 from app.access.doors import withdraw_lapsed_codes
 from app.access.keys import authenticate, ensure_admin, issue, revoke_expired
-from app.access.retention import forget_old_events, watch_clock
 from app.backup.archive import open_archive, write_archive
 from app.backup.restoring import restore
+from app.privacy.old_events import forget_old_events
 from app.store import audit, clock, doors, revisions, tables
 from app.store.audit import Actor
 from app.store.setup import _config, migrate, open_database

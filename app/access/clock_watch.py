@@ -1,4 +1,4 @@
-"""Deleting what has been kept for long enough."""
+"""Watching the server's clock, which may be set forward or back."""
 
 from datetime import timedelta
 
@@ -10,13 +10,6 @@ from app.store.audit import Actor
 from app.store.database import Database
 
 log = structlog.get_logger(__name__)
-
-
-def forget_old_events(database: Database, age: timedelta) -> bool:
-    """Delete some of the events that are older than `age`. True if there may be more."""
-    watch_clock(database)
-    with database.write(durable=False) as connection:
-        return audit.forget_some(connection, age) > 0
 
 
 def watch_clock(database: Database) -> None:
