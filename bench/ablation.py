@@ -11,8 +11,8 @@ from app.faces import FaceReader, Input, load_embedder
 from app.recognition import Recogniser, Tuning
 from bench import direct, protocols
 from bench.direct import Faces, Result
-from bench.faces import weights
 from bench.report import print_table
+from bench.weights import weights
 from solver.arrays import Floats, Labels, one_hot
 from solver.rdlrr import Trained
 

@@ -20,9 +20,9 @@ from app.faces import FaceReader
 from app.faces.geometry import Pixels
 from app.scratch import ScratchServer, scratch_server
 from bench import pointing, visits
-from bench.faces import weights
 from bench.heads import WALL, Cover, refilmed
 from bench.protocols import DATA
+from bench.weights import weights
 from kiosk import Client, Photo
 from kiosk.answers import Doorway
 from kiosk.door.loop import seconds_to_skip

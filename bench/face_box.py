@@ -1,16 +1,15 @@
 """Puts a crop's occluder on the face in a whole photo."""
 
 import io
-import os
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from app.faces import FaceReader, Weights
+from app.faces import FaceReader
 from bench.occluders import Grey, Mask, Occluder
+from bench.weights import weights
 
 
 def on_the_face(occluder: Occluder) -> Occluder:
@@ -29,4 +28,5 @@ def on_the_face(occluder: Occluder) -> Occluder:
 
 @cache
 def _reader() -> FaceReader:
-    return FaceReader("photos", Weights(Path(os.environ["RDLRR_MODEL_DIR"]), Path()))
+    with weights() as source:
+        return FaceReader("photos", source)

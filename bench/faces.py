@@ -1,22 +1,12 @@
 """How often a face is found and a portrait refused."""
 
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from os import environ
-from pathlib import Path
+from collections.abc import Callable, Iterable
 
-from app.faces import Face, FaceReader, Weights
+from app.faces import Face, FaceReader
 from app.problems import Problem
 from bench.protocols import PHOTOS, load
-
-
-@contextmanager
-def weights() -> Iterator[Weights]:
-    """Those in RDLRR_MODEL_DIR."""
-    with tempfile.TemporaryDirectory() as cache:
-        yield Weights(Path(environ["RDLRR_MODEL_DIR"]), Path(cache))
+from bench.weights import weights
 
 
 def outcome(read: Callable[[bytes], Face], photo: bytes) -> Face | Problem:

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from app.faces.weights import SFACE, YUNET
 from bench import protocols
-from bench.faces import weights
 from bench.protocols import Protocol, Sample
 from bench.report import Row, arguments, print_table
+from bench.weights import weights
 
 Numbers = NDArray[np.float64]
 PROTOCOLS = ("caltech", "minority", "caltech-sunglasses-probes", "mfr2", "lfw", "rmfrd")

@@ -11,8 +11,8 @@ import numpy as np
 
 from app.faces import FaceReader
 from app.scratch import scratch_server
-from bench.faces import weights
 from bench.heads import filmed, head
+from bench.weights import weights
 from kiosk import Client, Photo
 from kiosk.pictures import side_by_side
 

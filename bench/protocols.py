@@ -112,11 +112,6 @@ class Protocol:
         gallery, probes = (stack((s.pixels for s in part), shape) for part in (self.gallery, self.probes))
         return Task(gallery, self.labels(self.gallery), probes, self.labels(self.probes))
 
-    def of_only(self, subjects: Sequence[str]) -> "Protocol":
-        """With just those people enrolled and coming back, and the same strangers."""
-        gallery, probes = ([s for s in part if s.subject in subjects] for part in (self.gallery, self.probes))
-        return replace(self, gallery=gallery, probes=probes)
-
     def thinned(self, stride: int) -> "Protocol":
         """The whole gallery, with one in `stride` of the probes and strangers, drawn with a fixed seed."""
 

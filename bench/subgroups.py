@@ -7,8 +7,8 @@ from app.faces import FaceReader, load_embedder
 from app.recognition import Recogniser, Tuning
 from bench import direct, protocols
 from bench.direct import Faces, Seen
-from bench.faces import weights
 from bench.report import Row, print_table
+from bench.weights import weights
 
 GALLERIES = 6  # of each kind, each with other people as the few
 

@@ -10,9 +10,10 @@ import numpy as np
 from app.faces import Face, FaceReader
 from app.faces.pose import Pose
 from bench import visits
-from bench.faces import outcome, weights
+from bench.faces import outcome
 from bench.heads import Cover, head
 from bench.protocols import DATA
+from bench.weights import weights
 
 
 def faces_by_person(folder: str, reader: FaceReader) -> Iterator[list[tuple[bytes, Face]]]:

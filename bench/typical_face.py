@@ -1,20 +1,19 @@
 """Rebuild the solver's mean face from one photo of each person in lfw/train."""
 
 import contextlib
-import os
-from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 
-from app.faces import FaceReader, Weights
+from app.faces import FaceReader
 from app.problems import Problem
 from bench.protocols import DATA, SHAPE
+from bench.weights import weights
 from solver.typical import FILE
 
 
 def main() -> None:
-    reader = FaceReader("photos", Weights(Path(os.environ["RDLRR_MODEL_DIR"]), user_cache_path("rdlrr")))
+    with weights() as source:
+        reader = FaceReader("photos", source)
     faces = []
     for person in sorted((DATA / "lfw" / "train").iterdir()):
         with contextlib.suppress(Problem):

@@ -11,12 +11,12 @@ from app.faces.geometry import Pixels
 from app.faces.weights import SFACE
 from app.problems import Problem
 from app.recognition.prior import FILE, Prior
-from bench.faces import weights
 from bench.prior import disguises
 from bench.prior.cover import fit_cover_detector
 from bench.prior.population import fit_nobody, measure_strangers
 from bench.prior.ranges import measure_ranges
 from bench.protocols import DATA
+from bench.weights import weights
 from solver.arrays import Labels
 
 

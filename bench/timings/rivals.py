@@ -11,13 +11,13 @@ from PIL import Image, ImageDraw
 
 from app.faces import Face, FaceReader, load_embedder
 from app.faces.weights import SFACE
-from bench.faces import weights
 from bench.peers import FaceRecognition, OpenCV
 from bench.protocols import DATA
 from bench.report import Row
 from bench.site import Site
 from bench.timings.calls import Visitors, in_turns
 from bench.timings.sizes import served, site_of
+from bench.weights import weights
 from kiosk import Client
 
 CLIENTS = 6
