@@ -44,7 +44,11 @@ class Claim(BaseModel):
     """Who a badge says is there."""
 
     person: UUID
-    is_known: bool  # if not, `person` is an id that nobody has
+    badge: str | None = None  # None if it is nobody's; `person` is then an id that nobody has
+
+    @property
+    def is_known(self) -> bool:
+        return self.badge is not None
 
 
 class Look(BaseModel):

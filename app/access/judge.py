@@ -33,8 +33,9 @@ def door_of(caller: Caller) -> UUID:
 
 
 def claim_of(connection: Connection, door: Record, badge: str) -> Claim:
-    holder = badges.holder(connection, badge)
-    return Claim(person=holder.id if holder else uuid5(door.id, badge), is_known=holder is not None)
+    if holder := badges.holder(connection, badge):
+        return Claim(person=holder.id, badge=subjects.fold(badge))
+    return Claim(person=uuid5(door.id, badge))
 
 
 class Judge:
@@ -63,6 +64,7 @@ class Judge:
             evidence.refusal
             or evidence.failure
             or self._lapse(evidence, door, key)
+            or (_bar_on_badge(connection, evidence.claim) if person and evidence.claim else None)
             or bar_at(door, person, self._site_time(connection))
         )
         _record(connection, caller, door, attempt_id, evidence, reason)
@@ -83,7 +85,7 @@ class Judge:
         key = keys.hold(connection, caller.key_id)
         person = subjects.hold(connection, claim.person, to_change=True)
         is_right = bool(person and proven and proven == person.pin)
-        reason = self._interruption(door, key) or (None if claim.is_known else "unknown_badge")
+        reason = self._interruption(door, key) or _bar_on_badge(connection, claim)
         if person and person.pin and person.wrong_pins < pins.TRIES and not reason:
             subjects.change(connection, person.id, {"wrong_pins": 0 if is_right else person.wrong_pins + 1})
             reason = None if is_right else "wrong_pin"
@@ -141,6 +143,12 @@ class Judge:
         if key is None or key.revoked_at:
             return "key_revoked"
         return "cooldown" if self.cooldown.seconds_left(door) else None
+
+
+def _bar_on_badge(connection: Connection, claim: Claim) -> str | None:
+    """It may have been removed, or given to somebody else, since it was read."""
+    holder = badges.holder(connection, claim.badge) if claim.badge is not None else None
+    return None if holder and holder.id == claim.person else "unknown_badge"
 
 
 def _record(

@@ -93,3 +93,13 @@ def test_a_viewer_neither_reads_a_badge_number_nor_searches_for_one(server, admi
 
     assert (finds(admin, "880012"), finds(viewer, "880012")) == (True, False)
     assert all(finds(viewer, words) for words in ("lovelace ada", "zoë-7", "ada 7"))
+
+
+def test_a_badge_that_is_removed_during_an_attempt_opens_nothing(server, admin, person, people):
+    kiosk = server.door(badge=True)[1]
+    admin.patch(person, json={"badges": ["1001", "1002"]}).raise_for_status()
+    lost, kept = (kiosk.attempt(people[0][:1], badge=number)["id"] for number in ("1001", "1002"))
+    admin.patch(person, json={"badges": ["1002"]}).raise_for_status()
+    for attempt, expected in (lost, ("denied", "unknown_badge")), (kept, ("granted", None)):
+        told = [kiosk.frame(attempt, photo).json() for photo in people[0][1:3]][-1]
+        assert (told["outcome"], server.last_attempt()["reason"]) == expected

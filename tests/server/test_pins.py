@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from app.access import pins
 from app.access.pins import TRIES
 
 PIN, WRONG = "258013", "258014"
@@ -70,3 +71,11 @@ def test_tries_at_several_doors_at_once_are_all_counted(server, admin, bo):
 def test_trying_one_pin_on_many_badges_pauses_the_door(start, bo):
     enter = keypad(start(cooldown_after=2))
     assert [enter(badge=badge) for badge in ("7", "8", "1001")] == ["unknown_badge"] * 2 + ["cooldown"]
+
+
+def test_a_badge_that_is_removed_while_its_pin_is_checked_opens_nothing(server, admin, bo, monkeypatch):
+    def matches_as_the_badge_goes(*_):
+        return admin.patch(bo, json={"badges": []}).is_success
+
+    monkeypatch.setattr(pins, "matches", matches_as_the_badge_goes)
+    assert keypad(server)() == "unknown_badge"
