@@ -8,7 +8,7 @@ from sqlalchemy import Column, MetaData, Table, insert, select
 from app.problems import Problem
 from app.settings import Settings
 from app.store import tables
-from app.store.cipher import NO_KEY, Keyed, new_key, read_key
+from app.store.cipher import NO_KEY, Keyed, read_key
 from app.store.columns import EncryptedBytes, EncryptedJSON, EncryptedText, Erasable
 from app.store.setup import migrate, open_database
 
@@ -44,7 +44,7 @@ def test_a_key_may_be_in_either_base64():
     assert read_key("4OHi4-Tl5ufo6err7O3u7_Dx8vP09fb3-Pn6-_z9_v8=") == key
 
 
-@pytest.mark.parametrize("text", ["hunter2", "hunter2é" * 6, "hunter2+" * 8, new_key()[:-2]])
+@pytest.mark.parametrize("text", ["hunter2", "hunter2é" * 6, "hunter2+" * 8, "hunter2+" * 5 + "ab"])
 def test_a_mistaken_key_is_named_and_not_echoed(text, monkeypatch):
     monkeypatch.setenv("RDLRR_ENCRYPTION_KEY", text)
     with pytest.raises(Problem, match=r"^RDLRR_ENCRYPTION_KEY: .*32 random bytes") as raised:
