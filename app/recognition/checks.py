@@ -48,10 +48,10 @@ def vet(offered: Sequence[Arrays], person: UUID | None, index: Index, threshold:
         # A lookalike is no objection while the photo is more like the person it is added to.
         scores = np.where(scores > scores[:, [own]], scores, 0)
     # A sister whom one photo in three resembles must be let on the list, or she would pass as the other.
-    rivals = scores.max(axis=0)
-    sameness = np.maximum(np.median(scores.clip(0), axis=0), rivals - _UNMISTAKABLE)
+    peaks = scores.max(axis=0)
+    sameness = np.maximum(np.median(scores.clip(0), axis=0), peaks - _UNMISTAKABLE)
     twin = index.people[sameness.argmax()].id if sameness.max() >= threshold else None
-    close = [index.people[place].id for place in best_first(rivals, _NAMED) if rivals[place] >= threshold]
+    close = [index.people[place].id for place in best_first(peaks, _NAMED) if peaks[place] >= threshold]
     return Vetting(twin, others, close)
 
 

@@ -95,14 +95,9 @@ def template(face: Face, embedder: Embedder | None) -> Arrays:
     probe = Probe.of(face, embedder)
     arrays = {"odds": probe.odds} if probe.odds is not None else {}
     if embedder and probe.embedding is not None:
-        arrays["embeddings"] = np.stack(
-            [
-                probe.embedding
-                if cover in (Cover.NONE, *probe.covers)
-                else embedder.embed(dressed(face.chip, cover))
-                for cover in Cover
-            ]
-        )
+        # Over a real cover too, or a stranger in the same would be more like this person than like the rest.
+        covered = (embedder.embed(dressed(face.chip, cover)) for cover in (Cover.MASK, Cover.SUNGLASSES))
+        arrays["embeddings"] = np.stack([probe.embedding, *covered])
     else:
         arrays["sketch"] = probe.sketch
     halves: Arrays = {name: array.astype(np.float16) for name, array in arrays.items()}

@@ -22,7 +22,7 @@ ATTEMPT_FRAMES = 3
 class Tuning:
     lam: float = rdlrr.LAM
     alpha: float = rdlrr.ALPHA
-    gamma: float = 2.0
+    gamma: float = 2.0  # above the solver's default, which ranks less well in the dark
     stranger_rate: float = 0.001
 
 
