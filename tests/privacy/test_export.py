@@ -51,7 +51,7 @@ def test_an_export_holds_all_of_one_person_and_nothing_of_another(server, admin,
 
 def test_no_detail_of_a_person_is_forgotten():
     derived = subjects.derived({"subject": "ada"})
-    bookkeeping = {"id", "shard_id", "images", "admin_limits", "changed_by_hand", "listed_files"}
+    bookkeeping = {"id", "shard_id", "images", "admin_limits", "changed_by_hand", "listed_files", "lapsed"}
     assert {*export.DETAILS, *derived, *bookkeeping} == {*tables.subjects.c.keys()}
 
 

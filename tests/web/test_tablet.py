@@ -60,7 +60,7 @@ def test_every_form_of_its_address_opens_with_the_server_up_or_down(page):
             says(page, text)
 
     with running_server() as server, Api(server.url, server.key) as admin:
-        pair(page, admin, badge=True)
+        pair(page, admin, badge=True, challenge=False)
         eventually(lambda: page.evaluate("caches.match('kiosk').then(Boolean)"))
         each_address_says("Present your badge")
     each_address_says("Reconnecting")

@@ -89,7 +89,7 @@ def test_it_pairs_admits_notices_a_frozen_camera_and_starts_without_its_server(m
         tablet.command("url", url=f"{url}/kiosk")
         tablet.says("Pair this kiosk")
         tablet.run(CAMERA, f"data:image/jpeg;base64,{base64.b64encode(photos.ada[3].read_bytes()).decode()}")
-        tablet.type("input", pairing["code"] + ENTER)
+        tablet.type("input[name=code]", pairing["code"] + ENTER)
         tablet.says("Ada Byron")
 
         tablet.run("window.isFrozen = true")
