@@ -23,7 +23,7 @@ class Embedder:
         data = path.read_bytes()
         if not SFACE.matches(data):  # the thresholds hold for this very network
             raise ValueError("not the maker's file")
-        self._session = open_session(sface.quantise(data))
+        self._session = open_session(sface.quantise(data), threads=2)  # which gains a quarter on an idle core
 
     def embed(self, chip: Pixels) -> NDArray[np.float32]:
         """A unit vector."""

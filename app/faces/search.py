@@ -150,7 +150,7 @@ class Search:
         best = self._best.face
         is_better = _merit(face, glance) + allowance > self._merit
         if face.holds(best) or best.holds(face):
-            return is_better
+            return is_better and self._merit < CERTAIN
         return face.area > best.area and (is_better or not glance.quarter_turns)
 
     def read(self, rough: Detection, glance: Glance) -> Detection:
