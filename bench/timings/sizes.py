@@ -82,7 +82,7 @@ def _time(site: Site, yardstick: Client, visitors: Visitors, crowd: Crowd) -> It
     start = time.perf_counter()
     with site.serve(**UNHINDERED) as server, Client(server.url, server.key) as admin, Admin(server) as plain:
         starting = time.perf_counter() - start
-        door = admin.create_door(name="Bench", challenge=False)
+        door = admin.create_door(name=f"Bench {token_urlsafe(4)}", challenge=False)
         with Client(server.url, admin.create_key("bench", "kiosk", door["id"])["key"]) as kiosk:
             yield from calls.faces(admin, kiosk, yardstick, visitors)
         yield from calls.tails(admin, visitors)
