@@ -28,10 +28,6 @@ def _others(search: Search, nearest: Detection, confidence: float) -> list[tuple
     kept: list[tuple[Detection, Glance]] = []
     for face, glance in sorted(search.seen(), key=lambda view: -view[0].confidence):
         known = [nearest, *(other for other, _ in kept)]
-        if face.confidence >= confidence and not any(_are_one(face, other) for other in known):
+        if face.confidence >= confidence and not any(map(face.is_same_face, known)):
             kept.append((face, glance))
     return sorted(kept, key=lambda view: -view[0].area)
-
-
-def _are_one(face: Detection, other: Detection) -> bool:
-    return face.holds(other) or other.holds(face)

@@ -42,6 +42,9 @@ class Detection:
     def holds(self, other: "Detection") -> bool:
         return bool((abs(other.centre - self.centre) < abs(self.corners[0] - self.centre)).all())
 
+    def is_same_face(self, other: "Detection") -> bool:
+        return self.holds(other) or other.holds(self)
+
     def within(self, frame: tuple[int, int]) -> "Detection":
         return Detection(self.confidence, self.corners.clip(0, frame), self.landmarks)
 

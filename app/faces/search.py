@@ -149,7 +149,7 @@ class Search:
             return _merit(face, glance) >= CREDIBLE or allowance > 0
         best = self._best.face
         is_better = _merit(face, glance) + allowance > self._merit
-        if face.holds(best) or best.holds(face):
+        if face.is_same_face(best):
             return is_better and self._merit < CERTAIN
         return face.area > best.area and (is_better or not glance.quarter_turns)
 
