@@ -69,7 +69,7 @@ def enrol(gallery: Iterable[Seen], recogniser: Recogniser) -> Model:
 def members(gallery: Iterable[Seen], recogniser: Recogniser) -> list[Member]:
     photos: dict[UUID, dict[UUID, Arrays]] = {}
     for person, face in gallery:
-        photos.setdefault(person, {})[uuid4()] = recogniser.describe(face)
+        photos.setdefault(person, {})[uuid4()] = recogniser.template(face)
     return [Member(person, own) for person, own in photos.items()]
 
 

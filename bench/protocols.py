@@ -9,13 +9,13 @@ import os
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from PIL import Image
 
+from app.lazy import cached_property
 from bench import occluders
 from bench.face_box import on_the_face
 from bench.occluders import Grey, Mask, Occluder

@@ -70,7 +70,7 @@ class Attempts:
         evidence = Evidence.model_validate(attempt.evidence)
         has_begun = evidence.seen_at is not None
         seconds = (LIFETIME - _time_left(attempt)).total_seconds() if has_begun else 0
-        glimpse = self._lookout.glimpse(frame, caller.revision)
+        glimpse = self._lookout.glimpse(frame, caller.revision, for_turns=evidence.wants_challenge)
         evidence.see(glimpse, seconds)
         face_seen = glimpse.face is not None
         if evidence.seen_at is None:  # an idle kiosk costs no write

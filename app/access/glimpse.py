@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 from uuid import UUID
 
@@ -13,6 +12,7 @@ from app.faces import Face
 from app.faces.liveness import Liveness, load_liveness
 from app.faces.pose import Pose
 from app.gallery.gallery import Gallery
+from app.lazy import cached_property
 from app.problems import Problem
 from app.recognition import Answer, Probe
 from solver.arrays import Floats
@@ -141,9 +141,9 @@ class Lookout:
         self.input = gallery.input
         self.checks_pictures = self._liveness is not None
 
-    def glimpse(self, frame: bytes, revision: int) -> Glimpse:
+    def glimpse(self, frame: bytes, revision: int, *, for_turns: bool) -> Glimpse:
         try:
-            face = self._gallery.find_face(frame)
+            face = self._gallery.find_face(frame, precise=for_turns)
         except Problem as problem:
             if problem.code != "no_face":
                 raise

@@ -69,7 +69,8 @@ class Visits:
 
         doorway = Doorway.model_validate(row.state) if row else Doorway()
         faces_before = _faces_in(doorway)
-        glimpse = self._lookout.glimpse(frame.image, caller.revision)
+        for_turns = door.challenge and not doorway.present
+        glimpse = self._lookout.glimpse(frame.image, caller.revision, for_turns=for_turns)
         if wanted:
             offer(self._database, wanted, glimpse, frame.image)
         was_watching = doorway.pass_time(_seconds_since(row, frame), frame.rearm)

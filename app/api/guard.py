@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from functools import cached_property, partial, wraps
+from functools import partial, wraps
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -19,6 +19,7 @@ from app.api.limits import too_large
 from app.api.photo_form import PhotoForm
 from app.api.site import Site
 from app.api.uploads import any_large_photo, large_photos_turn, most_files
+from app.lazy import cached_property
 from app.problems import Problem
 
 JSON_BYTES = 64 * 1024

@@ -56,23 +56,24 @@ class Lane:
     def __init__(self, name: str, threads: int, queue: int) -> None:
         self._executor = ThreadPoolExecutor(threads, name)
         self._room = threads + queue
+        self.jobs = 0  # running or waiting
         # Large photos wait their turn on disk, and leave most of the threads to the others.
         self.large_photos = Budget(max(1, threads // 4), queue)
         self.files = Budget(MAX_FILES, queue)
 
     def require_room(self) -> None:
-        if self._room <= 0:
+        if self.jobs >= self._room:
             raise overloaded()
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         self.require_room()
-        self._room -= 1
+        self.jobs += 1
         try:
             return await asyncio.get_running_loop().run_in_executor(
                 self._executor, partial(work, *args, **kwargs)
             )
         finally:
-            self._room += 1
+            self.jobs -= 1
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)

@@ -96,6 +96,11 @@ class Site:
                 chore.stop()
             self.database.close()
 
+    @property
+    def has_idle_core(self) -> bool:
+        """Beside the one job that asks."""
+        return self.settings.threads > 1 and sum(lane.jobs for lane in self.lanes.values()) == 1
+
     async def look_up(self, query: Callable[[], T]) -> T:
         """A request's first read. It has a deadline, as a database that hangs breaks no connection."""
         if not self.database.is_remote:

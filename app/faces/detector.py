@@ -3,7 +3,7 @@
 import importlib.util
 import warnings
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -12,6 +12,7 @@ import numpy as np
 from app.faces.geometry import Box, Pixels, Points, Transform, move
 from app.faces.runtime import open_session
 from app.faces.weights import YUNET, Weights
+from app.lazy import cached_property
 
 STRIDES = (8, 16, 32)
 MIN_CONFIDENCE = 0.4

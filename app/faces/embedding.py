@@ -1,7 +1,9 @@
 """SFace, the network that describes a face in 128 numbers."""
 
 from pathlib import Path
+from typing import Self
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,7 @@ from app.faces.alignment import TEMPLATE
 from app.faces.geometry import Pixels, similarity, warp
 from app.faces.runtime import open_session
 from app.faces.weights import SFACE, Weights
+from app.lazy import cached_property
 
 # Where the network was trained to find the five landmarks.
 LANDMARKS = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
@@ -19,11 +22,21 @@ _FROM_CHIP = similarity(TEMPLATE, LANDMARKS, np.full(5, 0.2))
 class Embedder:
     name = "sface"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, model: bytes, threads: int = 1) -> None:
+        self._model = model
+        self._session = open_session(model, threads)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
         data = path.read_bytes()
         if not SFACE.matches(data):  # the thresholds hold for this very network
             raise ValueError("not the maker's file")
-        self._session = open_session(sface.quantise(data), threads=2)  # which gains a quarter on an idle core
+        return cls(sface.quantise(data))
+
+    @cached_property
+    def on_two_cores(self) -> "Embedder":
+        """The same embeddings a third sooner, for a third more work."""
+        return Embedder(self._model, threads=2)
 
     def embed(self, chip: Pixels) -> NDArray[np.float32]:
         """A unit vector."""
@@ -35,7 +48,8 @@ class Embedder:
         return float(np.linalg.norm(self._run(chip)))
 
     def _run(self, chip: Pixels) -> NDArray[np.float32]:
-        return np.asarray(self._session.run(None, {"face": network_input(chip)[None]})[0][0])
+        face = cv2.cvtColor(network_input(chip), cv2.COLOR_RGB2RGBA)
+        return np.asarray(self._session.run(None, {"face": face[None]})[0][0])
 
 
 def network_input(chip: Pixels) -> Pixels:
@@ -43,4 +57,4 @@ def network_input(chip: Pixels) -> Pixels:
 
 
 def load_embedder(weights: Weights) -> Embedder | None:
-    return weights.load(SFACE, Embedder)
+    return weights.load(SFACE, Embedder.read)

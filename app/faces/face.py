@@ -3,7 +3,6 @@
 import hashlib
 import io
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from PIL import Image
 
 from app.faces.alignment import INNER_FACE
 from app.faces.geometry import Box, Pixels
+from app.lazy import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,17 +31,19 @@ class FaceReader:
         self._detector = load_detector(weights) if input == "photos" else None
         self.detector_name = self._detector.name if self._detector else None
 
-    def nearest_face(self, data: bytes) -> Face:
-        """The face to recognise, whatever its quality."""
+    def nearest_face(self, data: bytes, *, precise: bool = True) -> Face:
+        """The face to recognise, whatever its quality. `Search` says what `precise` costs and gives."""
         photo = Photo(data)
-        return _crop(photo) if self._input == "crops" else _nearest_face(photo, self._search(photo))
+        if self._input == "crops":
+            return _crop(photo)
+        return _nearest_face(photo, self._search(photo, precise=precise))
 
     def every_face(self, data: bytes) -> list[Face]:
         """The nearest face, and then the largest of the others."""
         photo = Photo(data)
         if self._input == "crops":
             return [_crop(photo)]
-        search = self._search(photo)
+        search = self._search(photo, precise=False)
         found, count = crowd.every_face(search, _nearest(search))
         return [_aligned(photo, each, count) for each in found]
 
@@ -50,16 +52,16 @@ class FaceReader:
         photo = Photo(data)
         if self._input == "crops":
             return _crop(photo)
-        search = self._search(photo)
+        search = self._search(photo, precise=True)
         face = _nearest_face(photo, search)
         check_quality(face, [other.box for other in search.bystanders()])
         return face
 
-    def _search(self, photo: Photo) -> Search:
+    def _search(self, photo: Photo, *, precise: bool) -> Search:
         if self._detector is None:
             advice = self._weights.advice(YUNET)
             raise Problem(503, "no_detector", f"The server has no face detector. {advice} Then restart it.")
-        return Search(photo, self._detector)
+        return Search(photo, self._detector, precise=precise)
 
 
 def _nearest_face(photo: Photo, search: Search) -> Face:

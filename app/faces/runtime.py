@@ -12,7 +12,7 @@ import onnxruntime
 def open_session(model: Path | bytes, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-    # An idle thread must cost nothing.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # A second thread waits for its next share by spinning, which must end with the run.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.log_severity_level = 3  # errors only
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

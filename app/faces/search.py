@@ -1,5 +1,6 @@
 """Finding the nearest face in a photo: a cheap glance first, and costlier ones only while in doubt."""
 
+import cmath
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,9 +9,9 @@ from typing import cast
 import cv2
 import numpy as np
 
-from app.faces.alignment import CHIP, MIRRORED_ORDER, chip_transform
+from app.faces import close_up
 from app.faces.detector import Detection, Detector
-from app.faces.geometry import Pixels, move, rotation, scaling, shift
+from app.faces.geometry import Pixels, Transform, rotation, shift
 from app.faces.photo import Photo
 
 FIRST_SIDE = 160
@@ -24,15 +25,15 @@ LIKELY = 0.8
 CREDIBLE = 0.6
 SUSPECTED = 0.5
 TURNED_DOUBT = 1.35  # most photos are upright, so a face in a turned glance is doubted this much more
+TURNED_NEAR = 0.05  # a face that is within this of its confidence when turned may be the wrong way up
 CLOSE_UP_GAIN = 0.1  # a close-up seldom changes a confidence by more than this
 
 IN_FRONT = 1.5  # a face with this many times another's area is clearly the nearer
 FAR = 0.3  # a face lower than this share of the photo leaves room for another in front of it
 SHADOW = 30  # the grey level below which a face may be missed until the photo is brightened
 
-CLOSE_UP = 128
-TO_CLOSE_UP = scaling(CLOSE_UP / CHIP, CLOSE_UP / CHIP)
-MIRROR = shift(CLOSE_UP - 1, 0) @ np.diag([-1, 1, 1])
+# A glance shows a face plainly if it is this sure, with the eyes this many pixels apart and this near level.
+PLAIN, PLAIN_EYES, PLAIN_TILT = 0.92, 16, math.radians(9)
 
 _LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 4) / np.log1p(255 / 4)).astype(np.uint8)
 
@@ -54,14 +55,20 @@ class _Best:
 
 
 class Search:
-    """The search of one photo. The largest face counts, since a cover makes a face less convincing."""
+    """The search of one photo. The largest face counts, since a cover makes a face less convincing.
 
-    def __init__(self, photo: Photo, detector: Detector) -> None:
+    Unless it must be `precise`, a face that a glance shows plainly gets no close-up. Its landmarks then serve
+    to recognise it, but not to measure a turn of the head.
+    """
+
+    def __init__(self, photo: Photo, detector: Detector, *, precise: bool) -> None:
         self._photo = photo
         self._detector = detector
+        self._precise = precise
         self._best: _Best | None = None
         self._unread: list[Detection] = []
         self._seen: dict[Glance, list[Detection]] = {}
+        self._views: dict[Glance, tuple[Pixels, Transform]] = {}
         self._max_scale = LAST_SIDE / max(photo.size)
 
     def nearest_face(self) -> Detection | None:
@@ -106,7 +113,7 @@ class Search:
         finest = min(FINEST_SCALE, self._max_scale)
         while True:
             yield Glance(scale)
-            if scale == first or scale < finest or self._best:
+            if (scale == first or scale < finest or self._best) and self._may_be_turned():
                 yield from (Glance(scale, turns) for turns in (1, 3, 2) if self._merit < CERTAIN)
             if self._merit < LIKELY:
                 yield Glance(scale, brighten=True)
@@ -117,6 +124,15 @@ class Search:
             if self._merit >= LIKELY or scale >= finest:
                 return
             scale *= 2
+
+    def _may_be_turned(self) -> bool:
+        """A cover leaves a face uncertain too. Turning that face alone tells which it is."""
+        if self._best is None or self._merit < LIKELY:
+            return True
+        if self._merit >= CERTAIN:
+            return False
+        turned = close_up.confidence_if_turned(self._best.face, self._photo, self._detector)
+        return turned > self._merit - TURNED_NEAR
 
     def _second_looks(self, scale: float) -> Iterator[Glance]:
         """A covered face at the door may have been missed, above all as a dark shape against the daylight."""
@@ -133,20 +149,20 @@ class Search:
                 yield Glance(2 * scale, brighten=True)
 
     def _consider(self, glance: Glance) -> None:
-        promising = [face for face in self._look(glance) if self._would_count(face, glance, CLOSE_UP_GAIN)]
+        promising = [face for face in self._look(glance) if self._outranks(face, glance, CLOSE_UP_GAIN)]
         for rough in sorted(promising, key=lambda face: -face.area)[:3]:
             face = self.read(rough, glance)
-            if face.confidence >= CREDIBLE:
-                if self._would_count(face, glance):
-                    self._best = _Best(face, glance, _merit(face, glance))
-                    return
-            elif rough.confidence >= SUSPECTED and not glance.quarter_turns:
-                self._unread.append(rough)
+            if _merit(face, glance) < CREDIBLE:
+                if rough.confidence >= SUSPECTED and not glance.quarter_turns:
+                    self._unread.append(rough)
+            elif self._outranks(face, glance):
+                self._best = _Best(face, glance, _merit(face, glance))
+                return
 
-    def _would_count(self, face: Detection, glance: Glance, allowance: float = 0) -> bool:
+    def _outranks(self, face: Detection, glance: Glance, allowance: float = 0) -> bool:
         """Is it a better view of the face so far, or another face that is nearer?"""
         if self._best is None:
-            return _merit(face, glance) >= CREDIBLE or allowance > 0
+            return True
         best = self._best.face
         is_better = _merit(face, glance) + allowance > self._merit
         if face.is_same_face(best):
@@ -155,52 +171,37 @@ class Search:
 
     def read(self, rough: Detection, glance: Glance) -> Detection:
         """From a close-up. But that can lose a face behind sunglasses which the glance saw well."""
-        face = self._close_up(rough)
-        if face and _misjudged(rough, face):
-            face = self._close_up(face)
+        if not self._precise and _is_plain(rough, glance):
+            return rough
+        face = close_up.refined(rough, self._photo, self._detector)
         doubted = replace(rough, confidence=0 if glance.quarter_turns else rough.confidence - CLOSE_UP_GAIN)
         return face if face and face.confidence >= doubted.confidence else doubted
 
     def _look(self, glance: Glance) -> list[Detection]:
-        size = np.array(self._photo.size)
-        sides = size[::-1] if glance.quarter_turns % 2 else size
-        width, height = (32 * math.ceil(max(side * glance.scale - 1, 1) / 32) for side in sides)
-        turn = rotation(glance.scale * 1j**glance.quarter_turns)
-        transform = shift((width - 1) / 2, (height - 1) / 2) @ turn @ shift(*(1 - size) / 2)
-        image = self._photo.view(transform, (width, height))
-        found = self._detector.detect(_LIFT_SHADOWS.take(image) if glance.brighten else image)
-        faces = [face.moved(np.linalg.inv(transform)).within(self._photo.size) for face in found]
+        image, to_photo = self._view(replace(glance, brighten=False))
+        found = self._detector.detect(
+            cast(Pixels, cv2.LUT(image, _LIFT_SHADOWS)) if glance.brighten else image
+        )
+        faces = [face.moved(to_photo).within(self._photo.size) for face in found]
         self._seen[glance] = [face for face in faces if min(face.box[2:]) >= MIN_FACE_WIDTH]
         return self._seen[glance]
 
-    def _close_up(self, rough: Detection) -> Detection | None:
-        """Look again, upright and at a fixed size. A mirror image has other errors, so average the two."""
-        transform = TO_CLOSE_UP @ chip_transform(rough.landmarks)
-        image = _expose(self._photo.view(transform, (CLOSE_UP, CLOSE_UP)))
-        plain = self._central_face(image)
-        mirrored = plain and self._central_face(image[:, ::-1])
-        if not plain or not mirrored:
-            return None
-        landmarks = (plain.landmarks + move(mirrored.landmarks, MIRROR)[MIRRORED_ORDER]) / 2
-        confidence = (plain.confidence + mirrored.confidence) / 2
-        return Detection(confidence, rough.corners, move(landmarks, np.linalg.inv(transform)))
-
-    def _central_face(self, close_up: Pixels) -> Detection | None:
-        faces = self._detector.detect(close_up)
-        return next((face for face in faces if abs(face.centre / CLOSE_UP - 0.5).max() < 0.25), None)
+    def _view(self, glance: Glance) -> tuple[Pixels, Transform]:
+        """What the detector is shown, and the way back from there to the photo."""
+        if glance not in self._views:
+            size = np.array(self._photo.size)
+            sides = size[::-1] if glance.quarter_turns % 2 else size
+            width, height = (32 * math.ceil(max(side * glance.scale - 1, 1) / 32) for side in sides)
+            turn = rotation(glance.scale * 1j**glance.quarter_turns)
+            transform = shift((width - 1) / 2, (height - 1) / 2) @ turn @ shift(*(1 - size) / 2)
+            self._views[glance] = self._photo.view(transform, (width, height)), np.linalg.inv(transform)
+        return self._views[glance]
 
 
 def _merit(face: Detection, glance: Glance) -> float:
     return 1 - (TURNED_DOUBT if glance.quarter_turns else 1) * (1 - face.confidence)
 
 
-def _misjudged(rough: Detection, face: Detection) -> bool:
-    """A glance underrates a tilt, and then the close-up was not upright enough to be accurate."""
-    correction = chip_transform(face.landmarks) @ np.linalg.inv(chip_transform(rough.landmarks))
-    return abs(complex(*correction[:2, 0]) - 1) > 0.1
-
-
-def _expose(close_up: Pixels) -> Pixels:
-    """Brighten a face in shadow, whatever that does to the window behind it."""
-    level = close_up[CLOSE_UP // 4 : -CLOSE_UP // 4 : 4, CLOSE_UP // 3 : -CLOSE_UP // 3 : 4].mean()
-    return close_up if level > 64 else cast(Pixels, cv2.convertScaleAbs(close_up, alpha=110 / max(level, 4)))
+def _is_plain(face: Detection, glance: Glance) -> bool:
+    eyes, tilt = cmath.polar(complex(*(face.landmarks[1] - face.landmarks[0])) * glance.scale)
+    return face.confidence >= PLAIN and eyes >= PLAIN_EYES and abs(tilt) < PLAIN_TILT and not glance.brighten

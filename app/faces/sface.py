@@ -1,6 +1,6 @@
 """SFace's graph, written again in 8-bit arithmetic. It runs five times as fast as the maker's file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,15 +38,16 @@ class _Graph(Graph):
 
 
 def quantise(makers_file: bytes) -> bytes:
-    """A model from the RGB bytes of a `face` to its embedding.
+    """A model from the RGBA bytes of a `face` to its embedding. The fast kernel needs that fourth channel.
 
     onnxruntime gives a whole tensor one step, which would lose the faint channels. So each channel's own
     step is folded into the weights that write it, and into those that read it.
     """
     layers, matrix, offset = _read_layers(onnx.load_from_string(makers_file).graph)
     ranges = np.split(np.load(RANGES), np.cumsum([len(layer.bias) for layer in layers[:-1]]))
+    layers[0] = replace(layers[0], kernel=np.insert(layers[0].kernel, 3, 0, axis=1))
     graph = _Graph()
-    x, steps_in = graph.add("Transpose", "face", perm=[0, 3, 1, 2]), np.full(3, 1 / 128)
+    x, steps_in = graph.add("Transpose", "face", perm=[0, 3, 1, 2]), np.full(4, 1 / 128)
     for layer, largest in zip(layers, ranges, strict=True):
         # There is no 8-bit PReLU. It is max(x, a·x), or for a slope above 1 the same of the negated channel.
         steep = layer.slopes > 1
@@ -60,7 +61,7 @@ def quantise(makers_file: bytes) -> bytes:
     x = graph.add("MatMulInteger", graph.add("Flatten", x), codes.reshape(len(codes), -1).T, _ZERO)
     x = graph.add("Add", graph.add("Mul", graph.add("Cast", x, to=TensorProto.FLOAT), steps), offset)
 
-    face = helper.make_tensor_value_info("face", TensorProto.UINT8, [1, SIDE, SIDE, 3])
+    face = helper.make_tensor_value_info("face", TensorProto.UINT8, [1, SIDE, SIDE, 4])
     embedding = helper.make_tensor_value_info(x, TensorProto.FLOAT, [1, len(offset)])
     whole = helper.make_graph(graph.nodes, "sface", [face], [embedding], graph.constants)
     model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)

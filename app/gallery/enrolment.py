@@ -11,7 +11,7 @@ from app.gallery.gallery import Gallery
 from app.gallery.live import Version
 from app.gallery.people import Approver, amend
 from app.gallery.shards import for_newcomer, split_if_large
-from app.gallery.templates import describe
+from app.gallery.templates import template_of
 from app.problems import Problem
 from app.recognition import MAX_PHOTOS_A_PERSON, Arrays
 from app.store import audit, changes, photos, revisions, shards, subjects
@@ -159,7 +159,9 @@ def _read(gallery: Gallery, files: Iterable[tuple[str, bytes]]) -> tuple[list[Ou
             continue
         if face.digest not in portraits:
             stored = face.to_bytes()
-            portraits[face.digest] = _Portrait(face.digest, stored, describe(gallery.recogniser, stored), [])
+            portraits[face.digest] = _Portrait(
+                face.digest, stored, template_of(gallery.recogniser, stored), []
+            )
         portraits[face.digest].outcomes.append(outcome)
     return outcomes, list(portraits.values())
 

@@ -31,9 +31,9 @@ class Gallery:
         self.live = LiveModel(database, self.recogniser)
         self._turn = threading.Lock()
 
-    def find_face(self, photo: bytes) -> Face:
+    def find_face(self, photo: bytes, *, precise: bool = False) -> Face:
         with metrics.DETECT.time():
-            return self.reader.nearest_face(photo)
+            return self.reader.nearest_face(photo, precise=precise)
 
     def find_faces(self, photo: bytes) -> list[Face]:
         with metrics.DETECT.time():
@@ -45,9 +45,9 @@ class Gallery:
             raise Problem(422, "no_face", "This is not clearly a person's face. Send a clear photo of them.")
         return face
 
-    def probe(self, face: Face) -> Probe:
+    def probe(self, face: Face, *, two_cores: bool = False) -> Probe:
         with metrics.DESCRIBE.time():
-            return self.recogniser.probe(face)
+            return self.recogniser.probe(face, two_cores=two_cores)
 
     def identify(
         self,

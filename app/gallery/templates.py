@@ -29,8 +29,8 @@ def had_network(fingerprint: str | None, input: str) -> bool:
     return "+" in fingerprint if fingerprint else input == "photos"
 
 
-def describe(recogniser: Recogniser, face: bytes) -> Arrays:
-    return recogniser.describe(Face.from_bytes(face))
+def template_of(recogniser: Recogniser, face: bytes) -> Arrays:
+    return recogniser.template(Face.from_bytes(face))
 
 
 def remake(recogniser: Recogniser, photo: Record) -> Arrays | None:
@@ -42,4 +42,4 @@ def remake(recogniser: Recogniser, photo: Record) -> Arrays | None:
         face = Face.from_bytes(photo.face)
     except (OSError, SyntaxError, ValueError, DecompressionBombError):
         return None
-    return recogniser.describe(face) if face.is_crop or face.frame == (CHIP, CHIP) else None
+    return recogniser.template(face) if face.is_crop or face.frame == (CHIP, CHIP) else None

@@ -13,6 +13,7 @@ from solver.arrays import Floats
 # A few people say little about how alike a site's strangers are, so they get the threshold of this many.
 FEWEST_PEOPLE = 30
 TOO_CLOSE = 0.87  # of the best score
+UNMISTAKABLE = 1.5  # above the threshold. Of the strangers who pass it, under one in 1,000 gets this far
 SCORE_RANGE = (-10, 30)
 
 NEIGHBOURS = 3
@@ -37,6 +38,11 @@ def standardised(cosines: Floats, cover: Cover) -> Floats:
     """In deviations from what strangers under that cover get in the prior."""
     mean, deviation = prior().strangers[cover]
     return np.asarray((cosines - mean) / deviation)
+
+
+def of_the_network(cosines: Floats, cover: Cover) -> Floats:
+    scores = standardised(cosines, cover)
+    return scores - np.float32(level(scores))
 
 
 def level(scores: Floats) -> float:

@@ -16,7 +16,6 @@ from app.recognition.types import Arrays
 from solver.arrays import Floats, flat, unit
 
 _NAMED = 3
-_UNMISTAKABLE = 1.5  # above the threshold
 # Photos that agree well come from one camera, through which strangers look alike too. So they raise the bar.
 _BELOW_USUAL = 4.0
 _BARS, _BARS_WITHOUT_NETWORK = (1.8, 3.3), (-np.inf, 1.3)  # the lowest and the highest
@@ -40,7 +39,7 @@ def vet(offered: Sequence[Arrays], person: UUID | None, index: Index, threshold:
     others = [] if are_crops else _somebody_else(held, offered, probes)
     if not index.people:
         return Vetting(not_the_person=others)
-    scores = np.stack([Comparison(probe, index, person).scores for probe in probes])
+    scores = np.stack([Comparison(probe, index, threshold, person).scores for probe in probes])
     if own is not None:
         # In other light, one person's crops are as unlike as two people's. Only a gallery can tell.
         if are_crops and len(index.people) >= _CROP_PEOPLE:
@@ -49,7 +48,7 @@ def vet(offered: Sequence[Arrays], person: UUID | None, index: Index, threshold:
         scores = np.where(scores > scores[:, [own]], scores, 0)
     # A sister whom one photo in three resembles must be let on the list, or she would pass as the other.
     peaks = scores.max(axis=0)
-    sameness = np.maximum(np.median(scores.clip(0), axis=0), peaks - _UNMISTAKABLE)
+    sameness = np.maximum(np.median(scores.clip(0), axis=0), peaks - calibration.UNMISTAKABLE)
     twin = index.people[sameness.argmax()].id if sameness.max() >= threshold else None
     close = [index.people[place].id for place in best_first(peaks, _NAMED) if peaks[place] >= threshold]
     return Vetting(twin, others, close)

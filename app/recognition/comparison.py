@@ -1,15 +1,15 @@
 """One probe against one version of the gallery. Each step is taken when something first needs it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from uuid import UUID
 
 import numpy as np
 from scipy.special import expit
 
+from app.lazy import cached_property
 from app.recognition import calibration
-from app.recognition.cover import visible
-from app.recognition.decomposition import Decomposer, Decomposition
+from app.recognition.cover import Cover, visible
+from app.recognition.decomposition import Decomposer, Decomposition, split_over
 from app.recognition.features import CELLS
 from app.recognition.index import Index, best_first
 from app.recognition.pictures import Pictures
@@ -28,15 +28,20 @@ _FACE_LIKE = 0.2  # the local cosine with other people's mean above which part o
 class Comparison:
     probe: Probe
     index: Index
+    threshold: float
     claimed: UUID | None = None
 
     @cached_property
     def registered(self) -> Probe:
         """A crop is registered already, and a bare face well enough for the network and the pictures."""
-        if self.probe.chip is None or (self.probe.seems_bare and self.probe.embedding is not None):
+        if self.probe.chip is None or self._is_for_the_network_alone:
             return self.probe
         likeliest = self.index.atoms(int(self._first_cosines.argmax()))
-        return self.probe.registered_to(likeliest.faces[:_DRAWN_FROM])
+        moved = self.probe.registered_to(likeliest.faces[:_DRAWN_FROM])
+        # A cover misplaces a face enough to mislead the network, unless that has no doubt at all.
+        if moved.embedder and (self.probe.covers or moved.covers) and self._is_in_doubt(moved.cover):
+            return moved.embedded_again()
+        return moved
 
     @cached_property
     def cosines(self) -> Floats:
@@ -62,8 +67,7 @@ class Comparison:
             return self.for_everybody(
                 calibration.without_the_network(self.decomposition.Wz, len(self.index.people))
             )
-        scores = calibration.standardised(self.cosines, self.registered.cover)
-        scores -= calibration.level(scores)
+        scores = calibration.of_the_network(self.cosines, self.registered.cover)
         if self.registered.covers:  # on a bare face Wz would add nothing but the likeness of the camera
             scores[self.shortlist.places] += calibration.beside_the_network(self.decomposition.Wz)
         return scores
@@ -88,6 +92,10 @@ class Comparison:
         grey = self.registered.grey
         return Pictures.of(grey, redraw(grey, faces, self.hidden, z.clip(0) + np.float32(0.01)), self.hidden)
 
+    def _is_in_doubt(self, cover: Cover) -> bool:
+        best = calibration.of_the_network(self._first_cosines, cover).max()
+        return cover != self.probe.cover or best < self.threshold + calibration.UNMISTAKABLE
+
     @cached_property
     def _first_cosines(self) -> Floats:
         return self.index.cosines(self.probe)
@@ -95,10 +103,18 @@ class Comparison:
     @cached_property
     def _nearest_atoms(self) -> tuple[Floats, Floats]:
         """The faces of the best person's atoms that the decomposition used most, and their z."""
-        best = self.scores[self.shortlist.places].argmax()
-        z = self.decomposition.z[self.shortlist.labels == best]
+        if self._is_for_the_network_alone:  # nobody else's atoms are then needed
+            atoms = self.index.atoms(int(self.scores.argmax()))
+            z = split_over(atoms.D, self.probe.x, self.index.gamma)
+        else:
+            best = self.scores[self.shortlist.places].argmax()
+            atoms, z = self.shortlist.atoms[best], self.decomposition.z[self.shortlist.labels == best]
         most_used = best_first(z, _DRAWN_FROM)
-        return self.shortlist.atoms[best].faces[most_used], z[most_used]
+        return atoms.faces[most_used], z[most_used]
+
+    @property
+    def _is_for_the_network_alone(self) -> bool:
+        return self.probe.seems_bare and self.probe.embedding is not None
 
     def _crop_scores(self) -> Floats:
         """A crop fits no prior, so the other people are the yardstick.

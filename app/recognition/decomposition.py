@@ -1,10 +1,10 @@
 """x = Dz + E: a probe as a blend of some people's atoms and nobody's, and an error of low rank."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from app.lazy import cached_property
 from app.recognition.prior import prior
 from solver.arrays import Floats, Labels, flat, one_hot
 from solver.orientation import agreement, detail, weighted
@@ -59,6 +59,11 @@ class Decomposer:
         rows = self._W @ _ridge(flat(detail(self._atoms)))[: self._W.shape[1]]
         lengths = np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9
         return np.asarray(rows * np.minimum(np.median(lengths) / lengths, 1))
+
+
+def split_over(D: Floats, x: Floats, gamma: float) -> Floats:
+    """The z of x = Dz + E over these atoms alone."""
+    return Dictionary(D, gamma).split(x, max_iterations=_ITERATIONS).z
 
 
 def classifier(atoms: Floats, labels: Labels) -> Floats:

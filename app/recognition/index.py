@@ -26,7 +26,7 @@ class Index:
         self.people = [person for shard in shards for person in shard.people]
         self._shards = shards
         self._source = source
-        self._gamma = gamma
+        self.gamma = gamma
         is_small = sum(shard.photos for shard in shards) <= WHOLE_GALLERY
         self._whole = self._of(np.arange(len(self.people))) if is_small else None
 
@@ -64,7 +64,7 @@ class Index:
         return self._of(np.unique(places if own is None else np.append(places, own)))
 
     def _of(self, places: Labels) -> Shortlist:
-        return Shortlist([self.people[place] for place in places], places, self._source, self._gamma)
+        return Shortlist([self.people[place] for place in places], places, self._source, self.gamma)
 
 
 def best_first(scores: Floats, count: int) -> Labels:

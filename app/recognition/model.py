@@ -41,7 +41,7 @@ class Model:
         if not self._index.people:
             return replace(_decide({}, threshold, claimed), occlusion=probe.occlusion)
 
-        comparison = Comparison(probe, self._index, claimed)
+        comparison = Comparison(probe, self._index, threshold, claimed)
         scores = comparison.scores if method == "fused" else _alone(method, comparison)
         occlusion = float(comparison.hidden.mean())
         if len(comparison.registered.covers) > 1 or not occlusion <= MOST_HIDDEN:

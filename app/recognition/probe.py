@@ -1,13 +1,13 @@
 """A face to be recognised, and the template that is kept of one that is enrolled."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from app.faces import CHIP, Embedder, Face
 from app.faces.geometry import Pixels
+from app.lazy import cached_property
 from app.recognition.cover import Cover, dressed, visible, worn
 from app.recognition.features import TO_CHIP, grey_crop, grey_face, sample
 from app.recognition.prior import prior
@@ -53,15 +53,17 @@ class Probe:
         return cls(grey, orientation_image(grey[None])[0], odds, embedding)
 
     def registered_to(self, faces: Floats) -> Self:
-        """The chip cut again to match those faces. A cover misplaces it enough to be worth embedding anew."""
-        if self.chip is None or self.odds is None:
-            return self
+        """The chip cut again to match those faces. It keeps the embedding of the first cut."""
+        assert self.chip is not None
+        assert self.odds is not None
         move = TO_CHIP @ register(self.grey, visible(self.odds), faces) @ np.linalg.inv(TO_CHIP)
-        chip = sample(self.chip, move, (CHIP, CHIP))
-        moved = self._of_chip(chip, None)
-        if self.embedder and (self.covers or moved.covers):
-            return replace(moved, embedding=self.embedder.embed(chip))
-        return replace(moved, embedding=self.embedding)
+        moved = self._of_chip(sample(self.chip, move, (CHIP, CHIP)), None)
+        return replace(moved, embedding=self.embedding, embedder=self.embedder)
+
+    def embedded_again(self) -> Self:
+        assert self.chip is not None
+        assert self.embedder is not None
+        return replace(self, embedding=self.embedder.embed(self.chip))
 
     @cached_property
     def covers(self) -> list[Cover]:

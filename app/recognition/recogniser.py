@@ -22,14 +22,13 @@ class Recogniser:
         fitted = hashlib.sha256(prior.FILE.read_bytes() + sface.RANGES.read_bytes()).hexdigest()[:12]
         self.fingerprint = f"{input}/{TEMPLATE_VERSION}/{fitted}" + (f"+{embedder.name}" if embedder else "")
 
-    def probe(self, face: Face) -> Probe:
-        return Probe.of(face, self._embedder)
+    def probe(self, face: Face, *, two_cores: bool = False) -> Probe:
+        return Probe.of(face, self._embedder.on_two_cores if self._embedder and two_cores else self._embedder)
 
     def is_human(self, face: Face) -> bool:
         return is_human(face, self._embedder)
 
-    def describe(self, face: Face) -> Arrays:
-        """The template of an enrolled face."""
+    def template(self, face: Face) -> Arrays:
         return template(face, self._embedder)
 
     def train(self, members: Sequence[Member]) -> Training:

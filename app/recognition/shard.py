@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Self
 from uuid import UUID
 
 import numpy as np
 
+from app.lazy import cached_property
 from app.recognition.cover import Cover
 from app.recognition.decomposition import classifier
 from app.recognition.source import Person, PlainAtoms

@@ -1,12 +1,12 @@
 """The few people against whom a probe is decomposed. Whatever is costly is made when first needed."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 from scipy.linalg import block_diag
 
+from app.lazy import cached_property
 from app.recognition.decomposition import Decomposer
 from app.recognition.source import Atoms, Person, Source, atoms_of
 from solver import lh_esrc

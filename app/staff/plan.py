@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from hashlib import sha256
 from typing import Any, Literal
 from uuid import UUID
@@ -13,6 +12,7 @@ from sqlalchemy import Connection
 
 from app.access import badges
 from app.access.authority import Authority
+from app.lazy import cached_property
 from app.problems import Problem
 from app.staff.entries import Entry
 from app.staff.held_back import allowed

@@ -48,7 +48,7 @@ def main() -> None:
     print(f"{len(chips)} photos of {people.max() + 1} people", flush=True)
     rng = np.random.default_rng(0)
     np.save(sface.RANGES, measure_ranges(network, varied(chips[::14], rng)))
-    strangers = measure_strangers(chips, people, Embedder(network), rng)
+    strangers = measure_strangers(chips, people, Embedder.read(network), rng)
     print("A stranger's cosine, by cover:", strangers.round(3).tolist(), flush=True)
     Prior(fit_cover_detector(chips, rng), *fit_nobody(chips[::3]), strangers).save()
     print(f"Wrote {FILE}: {FILE.stat().st_size / 1e6:.1f} MB")

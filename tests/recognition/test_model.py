@@ -29,12 +29,12 @@ def model(faces, photos):
 @pytest.fixture
 def visitor(faces, photos):
     person, face = faces.probes[0]
-    return SimpleNamespace(id=person, face=face, template=photos.describe(face), probe=photos.probe(face))
+    return SimpleNamespace(id=person, face=face, template=photos.template(face), probe=photos.probe(face))
 
 
 @pytest.fixture
 def stranger(faces, photos):
-    return photos.describe(faces.strangers[0].face)
+    return photos.template(faces.strangers[0].face)
 
 
 def painted(face, rows, colour):
@@ -94,7 +94,7 @@ def test_the_guard_names_a_face_that_is_already_enrolled(model, visitor, strange
 
 
 def test_the_guard_picks_out_somebody_elses_photo(model, faces, photos, visitor):
-    others = [photos.describe(face) for _, face in faces.strangers]
+    others = [photos.template(face) for _, face in faces.strangers]
     refused = model.vet([visitor.template, *others], visitor.id).not_the_person
     assert 0 not in refused
     assert len(refused) >= 0.8 * len(others)
@@ -102,7 +102,7 @@ def test_the_guard_picks_out_somebody_elses_photo(model, faces, photos, visitor)
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 2, 1, 3)])
 def test_two_people_are_not_enrolled_under_one_name(faces, photos, order):
-    empty, templates = direct.model_of([], photos), [photos.describe(face) for _, face in faces.gallery[:18]]
+    empty, templates = direct.model_of([], photos), [photos.template(face) for _, face in faces.gallery[:18]]
     for first in range(0, 15, 3):
         both = templates[first : first + 2] + templates[first + 3 : first + 5]
         refused = empty.vet([both[index] for index in order], None).not_the_person
@@ -112,9 +112,9 @@ def test_two_people_are_not_enrolled_under_one_name(faces, photos, order):
 def test_the_guard_lets_a_lookalike_be_enrolled_and_accepts_a_mask(faces, photos, model, visitor):
     for newcomer in {person for person, _ in faces.gallery}:
         others = direct.enrol([seen for seen in faces.gallery if seen.person != newcomer], photos)
-        own = [photos.describe(face) for person, face in faces.gallery if person == newcomer]
+        own = [photos.template(face) for person, face in faces.gallery if person == newcomer]
         assert others.vet(own, None).already_enrolled_as is None
-    masked = photos.describe(painted(visitor.face, np.s_[90:], 200))
+    masked = photos.template(painted(visitor.face, np.s_[90:], 200))
     assert model.vet([masked], visitor.id).not_the_person == []
 
 

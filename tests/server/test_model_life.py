@@ -121,7 +121,7 @@ def test_a_new_lambda_applies_at_the_next_retrain(start, people):
 
 
 def test_other_weights_rebuild_the_gallery_and_stop_older_replicas(start, server, ada, people, monkeypatch):
-    initialise, describe, described = Recogniser.__init__, Recogniser.describe, []
+    initialise, describe, described = Recogniser.__init__, Recogniser.template, []
 
     def upgraded(self, *arguments):
         initialise(self, *arguments)
@@ -129,7 +129,7 @@ def test_other_weights_rebuild_the_gallery_and_stop_older_replicas(start, server
 
     monkeypatch.setattr(Recogniser, "__init__", upgraded)
     monkeypatch.setattr(
-        Recogniser, "describe", lambda *all, **named: described.append(1) or describe(*all, **named)
+        Recogniser, "template", lambda *all, **named: described.append(1) or describe(*all, **named)
     )
     newer = start().admin
 

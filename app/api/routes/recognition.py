@@ -20,6 +20,7 @@ from app.faces.crowd import MAX_FACES
 from app.recognition import Method
 
 ONE_PHOTO = MAX_PHOTO_BYTES + JSON_BYTES
+UNCOMPRESSED = (cv2.IMWRITE_PNG_COMPRESSION, 0, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
 
 router = guarded_router("recognition")
 
@@ -139,7 +140,7 @@ def _identify(
     call: Call, face: Face, method: Method, with_images: bool, claimed: UUID | None = None
 ) -> Identification:
     gallery, is_admin = call.site.gallery, call.caller.role == "admin"
-    probe = gallery.probe(face)
+    probe = gallery.probe(face, two_cores=call.site.has_idle_core)
     answer = gallery.identify(probe, call.caller.revision, method, claimed, draw=with_images)
     answer, people = decisions.decide(call.site.database, call.caller, answer, claimed)
     person = people[answer.match] if answer.match else None
@@ -179,5 +180,4 @@ def _json(answer: Identification) -> Response:
 
 
 def _png(pixels: NDArray[Any]) -> str:
-    file = cv2.imencode(".png", pixels.astype("uint8"), (cv2.IMWRITE_PNG_COMPRESSION, 0))[1]
-    return b64encode(file.tobytes()).decode()
+    return b64encode(cv2.imencode(".png", pixels.astype("uint8"), UNCOMPRESSED)[1].tobytes()).decode()
