@@ -29,7 +29,7 @@ def decide(
     shown = answer.scores if caller.role == "admin" else {}
     with metrics.RECORD.time(), database.write(durable=False) as connection:
         wanted = {*shown, concerned} if concerned else set(shown)
-        people = subjects.standing(connection, wanted) if wanted else {}
+        people = subjects.in_brief(connection, wanted) if wanted else {}
         if answer.match and (bar := bar_on(people.get(answer.match), now())):
             answer = replace(answer, match=None, reason=bar)
         outcome = "match" if answer.match else "unknown"

@@ -27,9 +27,8 @@ class Pictures:
 
     @classmethod
     def of(cls, grey: Floats, face: Floats, hidden: Floats) -> Self:
-        grey, face = grey.round(), face.round()
-        images = grey, face, 128 + (grey - face) // 2, (255 * resize(hidden, SHAPE)).round()
-        return cls(*(image.astype(np.uint8) for image in images))
+        X, DZ, cover = (each.round().astype(np.int16) for each in (grey, face, 255 * resize(hidden, SHAPE)))
+        return cls(*(image.astype(np.uint8) for image in (X, DZ, 128 + (X - DZ) // 2, cover)))
 
 
 def uncover(member: Member) -> Floats:

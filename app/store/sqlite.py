@@ -1,19 +1,23 @@
 """SQLite: write-ahead logging, one writer at a time, and deleted data overwritten."""
 
+import os
 import sqlite3
 import threading
 import time
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock, Timeout, lock_descriptor, unlock_descriptor
 from sqlalchemy import URL, Connection, Table, create_engine, event, exc
 
 from app.store.cipher import Cipher
 from app.store.columns import PAGE_BYTES, Erasable
 from app.store.database import PATIENCE_SECONDS, SCRUB_PATIENCE_MS, Database, unavailable
 from app.store.tables import scrubbed_tables
+
+POLL_SECONDS = 0.002
 
 
 class SQLite(Database):
@@ -26,7 +30,9 @@ class SQLite(Database):
         self._path = path
         # Waiting for a file is a sleep and a retry; threads hand this over at once.
         self._writer = threading.Lock()
-        self._writing_process = self._lock_file("write")
+        # Kept open, since opening it is most of what a lock costs.
+        self._writing_process = os.open(f"{path}.write.lock", os.O_RDWR | os.O_CREAT, 0o600)
+        weakref.finalize(self, os.close, self._writing_process)
         engine = create_engine(
             URL.create("sqlite", database=str(path)),
             isolation_level="AUTOCOMMIT",
@@ -53,9 +59,10 @@ class SQLite(Database):
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
+        file = FileLock(f"{self._path}.{name}.lock", mode=0o600, poll_interval=POLL_SECONDS)
         with ExitStack() as stack:
             try:
-                stack.enter_context(self._lock_file(name).acquire(blocking=wait))
+                stack.enter_context(file.acquire(blocking=wait))
             except Timeout:
                 held = False
             else:
@@ -106,15 +113,16 @@ class SQLite(Database):
         if not self._writer.acquire(timeout=PATIENCE_SECONDS):
             raise unavailable()
         try:
-            with self._writing_process.acquire(timeout=max(0, deadline - time.monotonic())):
+            while not lock_descriptor(self._writing_process, blocking=False):
+                if time.monotonic() > deadline:
+                    raise unavailable()
+                time.sleep(POLL_SECONDS)
+            try:
                 yield
-        except Timeout:
-            raise unavailable() from None
+            finally:
+                unlock_descriptor(self._writing_process)
         finally:
             self._writer.release()
-
-    def _lock_file(self, name: str) -> FileLock:
-        return FileLock(f"{self._path}.{name}.lock", mode=0o600, poll_interval=0.002)
 
     def _is_full(self, error: exc.DBAPIError) -> bool:
         return getattr(error.orig, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
