@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from scipy.special import expit
 
 from app.faces.geometry import Box, Pixels, Points, Transform, move
 from app.faces.runtime import open_session
 from app.faces.weights import YUNET, Weights
+from app.faces.yunet import STRIDES, join_heads
 from app.lazy import cached_property
 
-STRIDES = (8, 16, 32)
 MIN_CONFIDENCE = 0.4
 SAME_FACE_OVERLAP = 0.3
 
@@ -40,6 +41,11 @@ class Detection:
     def centre(self) -> Points:
         return np.asarray(self.corners.mean(axis=0))
 
+    @property
+    def eyes(self) -> complex:
+        """From one to the other, as x + iy."""
+        return complex(*(self.landmarks[1] - self.landmarks[0]))
+
     def holds(self, other: "Detection") -> bool:
         return bool((abs(other.centre - self.centre) < abs(self.corners[0] - self.centre)).all())
 
@@ -64,22 +70,19 @@ class OnnxYuNet:
     name = "YuNet (onnxruntime)"
 
     def __init__(self, path: Path) -> None:
-        self._session = open_session(path)
-        self._outputs = [f"{head}_{stride}" for head in ("cls", "obj", "bbox", "kps") for stride in STRIDES]
+        self._session = open_session(join_heads(path.read_bytes()))
 
     def detect(self, image: Pixels) -> list[Detection]:
         planes = image.transpose(2, 0, 1)[np.newaxis, ::-1].astype(np.float32, order="C")
-        outputs = self._session.run(self._outputs, {"input": planes})
-        is_face, is_object, boxes, landmarks = (np.hstack(outputs[i : i + 3])[0] for i in (0, 3, 6, 9))
-        confidence = np.sqrt(is_face * is_object)[:, 0]
-        kept = np.flatnonzero(confidence > MIN_CONFIDENCE)
+        (rows,) = self._session.run(None, {"input": planes})
+        confidence = np.sqrt(expit(rows[:, 0]) * expit(rows[:, 1]))
+        (kept,) = (confidence > MIN_CONFIDENCE).nonzero()
         if not kept.size:
             return []
-        anchors = _anchors(*image.shape[:2])[kept, np.newaxis]
-        half = np.exp(boxes[kept, np.newaxis, 2:]) / 2
-        centre = boxes[kept, np.newaxis, :2]
-        offsets = np.hstack([centre - half, centre + half, landmarks[kept].reshape(-1, 5, 2)])
-        return _merge(confidence[kept], (anchors[..., :2] + offsets) * anchors[..., 2:])
+        points, anchors = rows[kept, 2:].reshape(-1, 7, 2), _anchors(*image.shape[:2])[kept, np.newaxis]
+        centre, half = points[:, 0], np.exp(points[:, 1]) / 2
+        points[:, 0], points[:, 1] = centre - half, centre + half
+        return _merge(confidence[kept], (anchors[..., :2] + points) * anchors[..., 2:])
 
 
 class BuiltInYuNet:

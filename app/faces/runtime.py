@@ -1,7 +1,6 @@
 """How networks run: silently, and mostly on one thread each, because requests run in parallel."""
 
 import os
-from pathlib import Path
 
 # onnxruntime reports to its maker unless this is set before it is loaded. So import it from here alone.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -9,7 +8,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 
-def open_session(model: Path | bytes, threads: int = 1) -> onnxruntime.InferenceSession:
+def open_session(model: bytes, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
     # A second thread waits for its next share by spinning, which must end with the run.
