@@ -21,11 +21,12 @@ from app.access.glimpse import (
     Glimpse,
 )
 from app.faces.pose import Pose
-from app.recognition import ATTEMPT_FRAMES, Answer
+from app.recognition import Answer
 from app.store.tables import Record
 
 Prompt = Literal["look", "turn_left", "turn_right", "come_closer", "uncover"]
 
+ATTEMPT_FRAMES = 3  # that decide who it is
 LESS_COVERED = 0.7  # of what was hidden; one of two covers has come off
 LIVE = 0.3  # the least median score of a person who is no picture
 
@@ -185,8 +186,8 @@ class Evidence(BaseModel):
 
     def _recognise(self, looks: list[Look], glimpse: Glimpse) -> None:
         frames = [look.scores or {} for look in looks]
-        self.answer = glimpse.combine(frames, self.claimed)
-        self.scores = {one: median(each.get(one, 0.0) for each in frames) for one in set().union(*frames)}
+        self.scores = medians(frames)
+        self.answer = glimpse.decide(self.scores, self.claimed)
         # Somebody else may have been in view for one frame.
         fits = [each.get(self.nearest, 0.0) if self.nearest else 0.0 for each in frames]
         self.face = looks[fits.index(max(fits))].face
@@ -256,6 +257,11 @@ class Evidence(BaseModel):
 
     def _end(self, failure: str | None) -> None:
         self.is_complete, self.failure = True, failure
+
+
+def medians(frames: list[dict[UUID, float]]) -> dict[UUID, float]:
+    """Each person's, so that one frame can neither spoil an attempt nor win it."""
+    return {person: median(frame.get(person, 0.0) for frame in frames) for person in set().union(*frames)}
 
 
 def _is_settled(looks: list[Look]) -> bool:

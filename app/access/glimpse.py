@@ -87,8 +87,8 @@ class Glimpse:
             self._answers[claimed] = self.gallery.identify(self._probe, self.revision, claimed=claimed)
         return self._answers[claimed]
 
-    def combine(self, scores: list[dict[UUID, float]], claimed: UUID | None) -> Answer:
-        return self.gallery.live.at(self.revision).model.combine(scores, claimed)
+    def decide(self, scores: dict[UUID, float], claimed: UUID | None) -> Answer:
+        return self.gallery.live.at(self.revision).model.decide(scores, claimed)
 
     def is_covered(self, claimed: UUID | None) -> bool:
         return bool(self._probe.covers) or self.answer(claimed).reason == "covered"

@@ -34,6 +34,8 @@ SHADOW = 30  # the grey level below which a face may be missed until the photo i
 
 # A glance shows a face plainly if it is this sure, with the eyes this many pixels apart and this near level.
 PLAIN, PLAIN_EYES, PLAIN_TILT = 0.92, 16, math.radians(9)
+# Its landmarks then lie this far right of and below a close-up's, in eye distances. Measured on lfw/train.
+GLANCE_BIAS = np.array([0.027, 0.012])
 
 _LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 4) / np.log1p(255 / 4)).astype(np.uint8)
 
@@ -172,7 +174,7 @@ class Search:
     def read(self, rough: Detection, glance: Glance) -> Detection:
         """From a close-up. But that can lose a face behind sunglasses which the glance saw well."""
         if not self._precise and _is_plain(rough, glance):
-            return rough
+            return replace(rough, landmarks=rough.landmarks - abs(rough.eyes) * GLANCE_BIAS)
         face = close_up.refined(rough, self._photo, self._detector)
         doubted = replace(rough, confidence=0 if glance.quarter_turns else rough.confidence - CLOSE_UP_GAIN)
         return face if face and face.confidence >= doubted.confidence else doubted
@@ -203,5 +205,5 @@ def _merit(face: Detection, glance: Glance) -> float:
 
 
 def _is_plain(face: Detection, glance: Glance) -> bool:
-    eyes, tilt = cmath.polar(complex(*(face.landmarks[1] - face.landmarks[0])) * glance.scale)
+    eyes, tilt = cmath.polar(face.eyes * glance.scale)
     return face.confidence >= PLAIN and eyes >= PLAIN_EYES and abs(tilt) < PLAIN_TILT and not glance.brighten

@@ -9,11 +9,12 @@ from sqlalchemy import Connection
 
 from app.gallery.gallery import Gallery
 from app.gallery.live import Version
+from app.gallery.loading import read_templates
 from app.gallery.people import Approver, amend
 from app.gallery.shards import for_newcomer, split_if_large
 from app.gallery.templates import template_of
 from app.problems import Problem
-from app.recognition import MAX_PHOTOS_A_PERSON, Arrays
+from app.recognition import MAX_PHOTOS_A_PERSON, Arrays, is_same_photo
 from app.store import audit, changes, photos, revisions, shards, subjects
 from app.store.arrays import pack
 from app.store.audit import Actor
@@ -69,6 +70,9 @@ class _Portrait:
         for outcome in self.outcomes:
             outcome.refuse(code, detail)
 
+    def repeats(self, photo: Record, template: Arrays) -> bool:
+        return self.digest == photo.digest or is_same_photo(self.template, template)
+
     def stored_as(self, photo_id: UUID) -> None:
         for outcome in self.outcomes:
             outcome.id = photo_id
@@ -94,10 +98,12 @@ def enrol(
         with gallery.database.read() as connection:
             person = who.find(connection)
             held = photos.of(connection, person.id) if person else []
+            templates = (
+                read_templates(connection, gallery.recogniser, [p.id for p in held])[0] if held else {}
+            )
         if person and consent.bars(person.consent):
             raise _no_consent()
-        left_out = version.left_out(person.shard_id) if person else set()
-        fresh, lookalikes = _vet(gallery, version, person, _not_held(portraits, held, left_out), force)
+        fresh, lookalikes = _vet(gallery, version, person, _not_held(portraits, held, templates), force)
         approver.approve_lookalikes(lookalikes)
         if not fresh and not any(outcome.id for outcome in outcomes):
             raise _nothing_usable(outcomes)
@@ -166,13 +172,16 @@ def _read(gallery: Gallery, files: Iterable[tuple[str, bytes]]) -> tuple[list[Ou
     return outcomes, list(portraits.values())
 
 
-def _not_held(portraits: list[_Portrait], held: Sequence[Record], left_out: set[UUID]) -> list[_Portrait]:
-    """Those that the person lacks and has room for."""
-    ids = {photo.digest: photo.id for photo in held if photo.id not in left_out}
+def _not_held(
+    portraits: list[_Portrait], held: Sequence[Record], templates: Mapping[UUID, Arrays]
+) -> list[_Portrait]:
+    """Those that the person lacks and has room for. A photo with no template is as good as lost."""
     fresh: list[_Portrait] = []
     for portrait in portraits:
-        if portrait.digest in ids:
-            portrait.stored_as(ids[portrait.digest])
+        if same := next(
+            (p for p in held if p.id in templates and portrait.repeats(p, templates[p.id])), None
+        ):
+            portrait.stored_as(same.id)
         elif len(held) + len(fresh) < MAX_PHOTOS_A_PERSON:
             fresh.append(portrait)
         else:

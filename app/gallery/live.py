@@ -28,9 +28,6 @@ class Version:
     source: DatabaseSource
     model: Model
 
-    def left_out(self, shard_id: UUID) -> set[UUID]:
-        return self.shards[shard_id].left_out if shard_id in self.shards else set()
-
     @property
     def damaged_images(self) -> int:
         return sum(len(held.left_out) for held in self.shards.values())

@@ -5,17 +5,16 @@ crop  ----------> shortlist -------------> decompose -> score -> pictures
 """
 
 from app.recognition.answer import Answer
-from app.recognition.checks import Vetting
+from app.recognition.checks import Vetting, is_same_photo
 from app.recognition.model import Method, Model
 from app.recognition.pictures import Pictures
 from app.recognition.probe import Probe
 from app.recognition.recogniser import Recogniser
 from app.recognition.shard import Shard, Training
 from app.recognition.source import Person, Source
-from app.recognition.types import ATTEMPT_FRAMES, MAX_PHOTOS_A_PERSON, SHARD_PHOTOS, Arrays, Member, Tuning
+from app.recognition.types import MAX_PHOTOS_A_PERSON, SHARD_PHOTOS, Arrays, Member, Tuning
 
 __all__ = [
-    "ATTEMPT_FRAMES",
     "MAX_PHOTOS_A_PERSON",
     "SHARD_PHOTOS",
     "Answer",
@@ -32,4 +31,5 @@ __all__ = [
     "Training",
     "Tuning",
     "Vetting",
+    "is_same_photo",
 ]

@@ -20,6 +20,7 @@ _NAMED = 3
 _BELOW_USUAL = 4.0
 _BARS, _BARS_WITHOUT_NETWORK = (1.8, 3.3), (-np.inf, 1.3)  # the lowest and the highest
 _PAIR_DEVIATION = 0.1  # of the cosine of two people, once what all faces share is taken out
+_SAME_PHOTO = 0.025  # one photo read twice differs by up to 0.016, and two frames of a webcam by 0.12
 _CROP_BAR, _CROP_PEOPLE = 0.3, 5
 
 
@@ -52,6 +53,12 @@ def vet(offered: Sequence[Arrays], person: UUID | None, index: Index, threshold:
     twin = index.people[sameness.argmax()].id if sameness.max() >= threshold else None
     close = [index.people[place].id for place in best_first(peaks, _NAMED) if peaks[place] >= threshold]
     return Vetting(twin, others, close)
+
+
+def is_same_photo(one: Arrays, other: Arrays) -> bool:
+    """Another processor or release finds the same face a hair's breadth away. A crop is never moved."""
+    grey = one["grey"].astype(np.float32)
+    return "odds" in one and bool(np.std(grey - other["grey"]) < _SAME_PHOTO * grey.std())
 
 
 def _somebody_else(held: Sequence[Arrays], offered: Sequence[Arrays], probes: Sequence[Probe]) -> list[int]:

@@ -8,7 +8,8 @@ from scipy.special import expit
 
 from app.lazy import cached_property
 from app.recognition import calibration
-from app.recognition.cover import Cover, visible
+from app.recognition.calibration import UNMISTAKABLE
+from app.recognition.cover import visible
 from app.recognition.decomposition import Decomposer, Decomposition, split_over
 from app.recognition.features import CELLS
 from app.recognition.index import Index, best_first
@@ -37,15 +38,20 @@ class Comparison:
         if self.probe.chip is None or self._is_for_the_network_alone:
             return self.probe
         likeliest = self.index.atoms(int(self._first_cosines.argmax()))
-        moved = self.probe.registered_to(likeliest.faces[:_DRAWN_FROM])
-        # A cover misplaces a face enough to mislead the network, unless that has no doubt at all.
-        if moved.embedder and (self.probe.covers or moved.covers) and self._is_in_doubt(moved.cover):
-            return moved.embedded_again()
-        return moved
+        return self.probe.registered_to(likeliest.faces[:_DRAWN_FROM])
 
     @cached_property
     def cosines(self) -> Floats:
-        return self._first_cosines if self.registered is self.probe else self.index.cosines(self.registered)
+        """With everybody. Unless the network has no doubt, it looks a second time."""
+        first, probe = self.probe, self.registered
+        if probe.embedder is None:
+            return self._first_cosines if probe is first else self.index.cosines(probe)
+        lead = calibration.of_the_network(self._first_cosines, first.cover).max() - self.threshold
+        # A cover misplaces a face, so that even a low score may be wrong.
+        is_covered = bool(first.covers or probe.covers)
+        if (lead if is_covered else abs(lead)) >= UNMISTAKABLE and probe.cover == first.cover:
+            return self._first_cosines
+        return self.index.cosines(probe.embedded_again(mirrored=not is_covered))
 
     @cached_property
     def shortlist(self) -> Shortlist:
@@ -91,10 +97,6 @@ class Comparison:
         faces, z = self._nearest_atoms
         grey = self.registered.grey
         return Pictures.of(grey, redraw(grey, faces, self.hidden, z.clip(0) + np.float32(0.01)), self.hidden)
-
-    def _is_in_doubt(self, cover: Cover) -> bool:
-        best = calibration.of_the_network(self._first_cosines, cover).max()
-        return cover != self.probe.cover or best < self.threshold + calibration.UNMISTAKABLE
 
     @cached_property
     def _first_cosines(self) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from statistics import median
 from typing import Literal
 from uuid import UUID
 
@@ -51,11 +50,10 @@ class Model:
             answer = _decide(self._listed(scores, claimed), threshold, claimed)
         return replace(answer, occlusion=occlusion, pictures=comparison.pictures() if draw else None)
 
-    def combine(self, frames: Sequence[Mapping[UUID, float]], claimed: UUID | None = None) -> Answer:
-        """Decide on each person's median, so that one frame can neither spoil an attempt nor win it."""
-        enrolled = {person for frame in frames for person in frame if self._index.place(person) is not None}
-        medians = {person: median(frame.get(person, 0.0) for frame in frames) for person in enrolled}
-        best = dict(sorted(medians.items(), key=lambda item: -item[1]))
+    def decide(self, scores: Mapping[UUID, float], claimed: UUID | None = None) -> Answer:
+        """On scores from earlier versions, whose people may have been erased since."""
+        enrolled = (person for person in scores if self._index.place(person) is not None)
+        best = {person: scores[person] for person in sorted(enrolled, key=scores.__getitem__, reverse=True)}
         return _decide(best, self.threshold(claimed), claimed)
 
     def vet(self, templates: Sequence[Arrays], person: UUID | None) -> Vetting:

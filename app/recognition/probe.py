@@ -60,10 +60,14 @@ class Probe:
         moved = self._of_chip(sample(self.chip, move, (CHIP, CHIP)), None)
         return replace(moved, embedding=self.embedding, embedder=self.embedder)
 
-    def embedded_again(self) -> Self:
-        assert self.chip is not None
-        assert self.embedder is not None
-        return replace(self, embedding=self.embedder.embed(self.chip))
+    def embedded_again(self, *, mirrored: bool = False) -> Self:
+        """A mirror image has other errors, so its embedding is averaged with the first."""
+        if self.chip is None or self.embedder is None or self.embedding is None:
+            return self
+        if not mirrored:
+            return replace(self, embedding=self.embedder.embed(self.chip))
+        both = self.embedding + self.embedder.embed(self.chip[:, ::-1])
+        return replace(self, embedding=both / np.linalg.norm(both))
 
     @cached_property
     def covers(self) -> list[Cover]:

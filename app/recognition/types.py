@@ -15,7 +15,6 @@ Arrays = dict[str, NDArray[Any]]
 
 SHARD_PHOTOS = 256  # a shard takes new people until it has this many, since training is cubic in it
 MAX_PHOTOS_A_PERSON = 100
-ATTEMPT_FRAMES = 3
 
 
 @dataclass(frozen=True)

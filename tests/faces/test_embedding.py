@@ -29,6 +29,11 @@ def test_it_agrees_with_the_makers_file(model_dir, reader, scene, shared, orl):
     assert np.mean(cosines) > 0.99
 
 
+def test_two_cores_give_the_same_embedding(model_dir, reader, scene):
+    chip, embedder = reader.nearest_face(encoded(scene)).chip, load_embedder(Weights(model_dir, Path()))
+    assert np.array_equal(embedder.on_two_cores.embed(chip), embedder.embed(chip))
+
+
 def test_without_its_file_there_is_no_embedder(tmp_path):
     assert load_embedder(Weights(tmp_path, tmp_path)) is None
 

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.faces import CHIP, load_embedder
+from app.access.evidence import medians
+from app.faces import CHIP, Embedder, load_embedder
 from app.faces.geometry import scaling, shift, warp
-from app.recognition import Probe, Recogniser, Tuning
+from app.recognition import Probe, Recogniser, Tuning, is_same_photo
 from app.recognition.human import is_human
 from bench import direct
 from bench.direct import Seen
@@ -74,17 +75,40 @@ def test_a_mask_is_measured_and_taken_off_in_the_pictures(model, photos, visitor
     assert pictures.cover.mean() / 255 == pytest.approx(answer.occlusion, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("is_masked", "lead", "looks"),
+    [(False, 3, 1), (False, 0.5, 2), (False, -0.5, 2), (False, -3, 1), (True, 7, 1), (True, -3, 2)],
+)
+def test_the_network_looks_twice_only_when_that_may_change_the_answer(
+    model, photos, visitor, monkeypatch, is_masked, lead, looks
+):
+    face = painted(visitor.face, np.s_[100:], 20) if is_masked else visitor.face
+    score, embed, embedded = model.identify(photos.probe(face)).score, Embedder.embed, []
+    monkeypatch.setattr(model, "threshold", lambda _: score - lead)
+    monkeypatch.setattr(Embedder, "embed", lambda *arguments: embedded.append(1) or embed(*arguments))
+    assert (model.identify(photos.probe(face)).match == visitor.id) == (lead > 0)
+    assert len(embedded) == looks
+
+
+def test_a_photo_is_the_same_though_its_face_is_found_a_hair_away(faces, photos, visitor):
+    nudged = replace(visitor.face, chip=warp(visitor.face.chip, shift(0.05, 0.05), (CHIP, CHIP)))
+    others = [photos.template(face) for person, face in faces.gallery if person == visitor.id]
+    assert nudged.digest != visitor.face.digest
+    assert is_same_photo(photos.template(nudged), visitor.template)
+    assert not any(is_same_photo(other, visitor.template) for other in others)
+
+
 def test_a_mask_with_sunglasses_leaves_too_little(model, photos, visitor):
     hidden = painted(painted(visitor.face, np.s_[88:], (150, 190, 220)), np.s_[50:84], 15)
     answer = model.identify(photos.probe(hidden))
     assert (answer.match, answer.reason) == (None, "covered")
-    assert model.combine([answer.scores] * 3).match is None
+    assert model.decide(answer.scores).match is None
 
 
 def test_one_frame_neither_wins_nor_spoils_an_attempt(model, visitor, stranger):
     own, other = model.identify(visitor.probe).scores, model.identify(Probe.from_template(stranger)).scores
-    assert model.combine([own, other, own]).match == visitor.id
-    assert model.combine([other, own, other]).match is None
+    assert model.decide(medians([own, other, own])).match == visitor.id
+    assert model.decide(medians([other, own, other])).match is None
 
 
 def test_the_guard_names_a_face_that_is_already_enrolled(model, visitor, stranger):

@@ -6,8 +6,9 @@ import pytest
 from sqlalchemy import select
 
 from app.access import attempts
+from app.access.evidence import ATTEMPT_FRAMES
 from app.access.rules import DAYS, Hours, SiteTime
-from app.recognition import ATTEMPT_FRAMES, Model
+from app.recognition import Model
 from app.store import tables
 from tests.support.server import eventually, on_sqlite_only, refusal
 
@@ -73,12 +74,12 @@ def test_whatever_changes_during_an_attempt_is_checked_at_the_grant(start, ada, 
 def test_an_erasure_or_revocation_during_the_last_frame_stops_the_grant(
     server, ada, frames, monkeypatch, reason
 ):
-    (_, kiosk), combine = server.door(), Model.combine
+    (_, kiosk), decide = server.door(), Model.decide
     attempt = kiosk.attempt(frames[1:])
     path = (
         f"/subjects/{ada['subject_id']}" if reason == "erased" else f"/keys/{kiosk.get('/me').json()['id']}"
     )
-    monkeypatch.setattr(Model, "combine", lambda *a: (combine(*a), server.admin.delete(path))[0])
+    monkeypatch.setattr(Model, "decide", lambda *a: (decide(*a), server.admin.delete(path))[0])
     assert kiosk.frame(attempt["id"], frames[0]).json()["outcome"] == "denied"
     assert server.last_attempt()["reason"] == reason
 

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from sqlalchemy import insert, select
 
+from app.access.evidence import ATTEMPT_FRAMES
 from app.api import export
-from app.recognition import ATTEMPT_FRAMES
 from app.store import audit, tables
 from app.store.audit import Actor
 from app.store.tables import now

@@ -6,7 +6,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from app.access import doors
-from app.recognition import ATTEMPT_FRAMES
+from app.access.evidence import ATTEMPT_FRAMES
 from app.scratch import free_port
 from tests.support.server import on_sqlite_only, refusal
 from tests.support.stub_http import stub_http

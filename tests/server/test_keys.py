@@ -130,7 +130,7 @@ def test_keys_are_listed_without_secrets_and_revoked_for_good(server, admin):
 def test_a_key_revoked_during_its_request_gets_no_answer(server, admin, ada, people, monkeypatch):
     kiosk, find_face = server.holder_of("kiosk"), Gallery.find_face
     path = f"/keys/{kiosk.get('/me').json()['id']}"
-    monkeypatch.setattr(Gallery, "find_face", lambda *arguments: admin.delete(path) and find_face(*arguments))
+    monkeypatch.setattr(Gallery, "find_face", lambda *a, **k: admin.delete(path) and find_face(*a, **k))
     assert refusal(kiosk.identify(people[0][0])) == (401, "invalid_key")
     assert admin.get("/audit?action=identify").json()["items"] == []
 

@@ -5,6 +5,7 @@ from base64 import urlsafe_b64encode
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import httpx
+import pytest
 from PIL import Image
 
 from app.api import guard
@@ -66,6 +67,23 @@ def test_work_beyond_the_queue_is_refused_at_once(start, people, monkeypatch):
         assert [answer.result().status_code for answer in answers] == [200, 200]
     assert refusal(shed) == (503, "overloaded")
     assert shed.headers["retry-after"] == "1"
+
+
+@on_sqlite_only
+@pytest.mark.parametrize(("threads", "expected"), [(1, [False, False]), (2, [True, False])])
+def test_a_second_core_is_taken_only_while_it_is_idle(start, people, monkeypatch, threads, expected):
+    admin, probe, taken = start(threads=threads).admin, Gallery.probe, []
+
+    def note(gallery, face, two_cores):
+        taken.append(two_cores)
+        if len(taken) == 1 < threads:
+            admin.identify(people[0][0])  # beside this one
+        return probe(gallery, face)
+
+    monkeypatch.setattr(Gallery, "probe", note)
+    while len(taken) < 2:
+        admin.identify(people[0][0]).raise_for_status()
+    assert taken == expected
 
 
 @on_sqlite_only

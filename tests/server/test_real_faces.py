@@ -1,6 +1,8 @@
 """Decisions on the ORL photos, with nothing but what `make test` installs: no ../shared and no weights."""
 
 import importlib.util
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -53,6 +55,16 @@ def test_strangers_are_refused_bare_and_covered(admin, albums):
     photos = [albums[name][0] for name in list(albums)[PEOPLE:]]
     answers = [admin.identify(photo).json() for photo in [*photos, *map(in_a_scarf, photos)]]
     assert {answer["decision"] for answer in answers} == {"unknown"}
+
+
+@whole_photos
+def test_a_photo_is_not_enrolled_twice_though_another_release_cut_its_face(site, admin, albums):
+    name = next(iter(albums))
+    with closing(sqlite3.connect(site.data_dir / "rdlrr.sqlite3")) as database, database:
+        database.execute("UPDATE photos SET digest = 'of other pixels'")
+    answer = admin.enroll(name, albums[name][:EACH]).json()
+    assert [(image["added"], image["error"]) for image in answer["images"]] == [(False, None)] * EACH
+    assert len({image["id"] for image in answer["images"]}) == EACH
 
 
 @whole_photos

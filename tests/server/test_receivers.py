@@ -8,10 +8,10 @@ from uuid import UUID, uuid4
 import pytest
 
 from app.access import presence
+from app.access.evidence import ATTEMPT_FRAMES
 from app.backup import open_archive, restore, write_archive
 from app.outbox import messages, receivers
 from app.outbox.turn import LEASE, Turn, is_free
-from app.recognition import ATTEMPT_FRAMES
 from app.store import audit, doors
 from app.store import receivers as stored
 from app.store.audit import Actor

@@ -71,7 +71,7 @@ def door(server, people, monkeypatch, capsys):
         name: UUID(server.admin.enroll(name, photos[:1], force=True).json()["subject_id"])
         for name, photos in zip("AB", people, strict=False)
     }
-    monkeypatch.setattr(Lookout, "glimpse", lambda self, frame, revision: Scripted(frame.decode(), ids))
+    monkeypatch.setattr(Lookout, "glimpse", lambda _, frame, *a, **k: Scripted(frame.decode(), ids))
     return lambda **fields: Door(server, capsys, **fields)
 
 

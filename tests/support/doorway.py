@@ -27,15 +27,15 @@ class Scripted(Glimpse):
     def answer(self, claimed):
         person = self.ids.get(RECOGNISED.get(self.letter))
         scores = {person: 9.0} if person else {}
-        match = self.combine([scores], claimed).match
+        match = self.decide(scores, claimed).match
         return SimpleNamespace(match=match, scores=scores)
 
     def is_covered(self, claimed):
         return self.letter == "m"
 
-    def combine(self, scores, claimed):
+    def decide(self, scores, claimed):
         for person in [claimed] if claimed else self.ids.values():
-            if sum(person in frame for frame in scores) > len(scores) / 2:
+            if scores.get(person) == 9.0:
                 return Answer(person, None, 9.0, 4.0)
         return Answer(None, "below_threshold", 0.0, 4.0)
 
