@@ -77,7 +77,8 @@ class Settings(BaseSettings):
     """Requests a second for each kiosk key, with ten seconds' worth in a burst."""
     threads: int = Field(min(os.cpu_count() or 1, 8), ge=1, le=64)
     """Photos read at once in each process: by default the cores, at most 8. Enrolment has as many threads
-    again, and faces=all half as many, so that neither holds up a door."""
+    again, and faces=all half as many, so that neither holds up a door. With more than one, a photo that is
+    identified while nothing else runs gets a second core."""
     queue: int = Field(64, ge=0)
     """Photos that may wait for a thread. The next gets 503 overloaded. Photos over 4 megapixels or 4 MiB
     wait in a queue of their own, and use a quarter of the threads, or one."""

@@ -220,7 +220,8 @@ def print_cost(bench: Bench) -> None:
             identifying += spent() - middle
     print(
         f"A frame of a visit costs {1000 * visiting / filmed:.1f} ms,",
-        f"and identifying it {1000 * identifying / filmed:.1f} ms: {visiting / identifying:.0%}",
+        f"and identifying it {1000 * identifying / filmed:.1f} ms: {visiting / identifying:.0%}.",
+        f"One core serves {INTERVAL * filmed / visiting:.0f} doors at which one visit follows another.",
     )
 
 
@@ -240,7 +241,7 @@ def main() -> None:
     with weights() as source:
         reader = FaceReader("photos", source)
     with (
-        scratch_server(RDLRR_INPUT="photos", RDLRR_KIOSK_RATE="1000") as server,
+        scratch_server(RDLRR_INPUT="photos", RDLRR_KIOSK_RATE="1000", RDLRR_THREADS="1") as server,
         Client(server.url, server.key) as admin,
     ):
         for part in parts:

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from bench.protocols import DATA
 from bench.report import print_table
-from bench.timings import rivals, sizes
+from bench.timings import side_by_side, sizes
 from bench.timings.calls import Visitors
 
 
@@ -21,10 +21,11 @@ def print_timings(options: argparse.Namespace) -> None:
     visitors = Visitors.load()
 
     print_table(
-        ["640×480 JPEG", "ms", "Times as fast as `face_recognition`", "As OpenCV"], rivals.against_the_peers()
+        ["640×480 JPEG", "ms", "Times as fast as `face_recognition`", "As OpenCV"],
+        side_by_side.against_the_peers(),
     )
     print()
-    print_table(["Server", "Identifies a second", "Times one core"], rivals.on_more_cores(visitors))
+    print_table(["Server", "Identifies a second", "Times one core"], side_by_side.on_more_cores(visitors))
     with TemporaryDirectory() as folder:
         for name in ("caltech", "lfw"):
             seconds = sizes.command("evaluate", DATA / f"{name}.csv", "-o", Path(folder, "report.html"))

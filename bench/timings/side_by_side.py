@@ -22,6 +22,7 @@ from kiosk import Client
 
 CLIENTS = 6
 ROUNDS = 4
+COVERS = (0.58, 1, "lightblue"), (0.3, 0.5, "#222")  # a band between these shares of the face's height
 
 
 def against_the_peers() -> list[Row]:
@@ -32,26 +33,31 @@ def against_the_peers() -> list[Row]:
     with weights() as source, served(Visitors(gallery, [], [])) as client:
         reader, embedder = FaceReader("photos", source), load_embedder(source)
         assert embedder, source.advice(SFACE)
-        masked = {frame: _masked(frame, reader.nearest_face(frame)) for frame in frames}
+        masked, shaded = (
+            {f: _covered(f, reader.nearest_face(f), *cover) for f in frames} for cover in COVERS
+        )
         calls: dict[str, Callable[[bytes], object]] = {
             "`face_recognition` embeds the frame, in process": FaceRecognition().embed,
             "OpenCV's YuNet and SFace embed it, in process": OpenCV().embed,
             "Our floor: decode, detect and embed, in process": lambda f: embedder.embed(
-                reader.nearest_face(f).chip
+                reader.nearest_face(f, precise=False).chip
             ),
             "Identify over HTTP, with the pictures": partial(client.identify, images=True),
             "The same in a mask": lambda frame: client.identify(masked[frame], images=True),
+            "The same in sunglasses": lambda frame: client.identify(shaded[frame], images=True),
             "Identify over HTTP, without the pictures": partial(client.identify, images=False),
         }
-        taken = in_turns(calls, frames * 2)
+        taken = in_turns(calls, frames * ROUNDS)
     first, second, *_ = taken.values()
     return [[title, each, first / each, second / each] for title, each in taken.items()]
 
 
-def _masked(frame: bytes, face: Face) -> bytes:
+def _covered(frame: bytes, face: Face, start: float, end: float, colour: str) -> bytes:
     left, top, width, height = face.box
     with Image.open(io.BytesIO(frame)) as image:
-        ImageDraw.Draw(image).rectangle((left, top + 0.58 * height, left + width, top + height), "lightblue")
+        ImageDraw.Draw(image).rectangle(
+            (left, top + start * height, left + width, top + end * height), colour
+        )
         image.save(file := io.BytesIO(), "JPEG", quality=85)
     return file.getvalue()
 
