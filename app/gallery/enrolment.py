@@ -1,4 +1,4 @@
-"""Adding photos to a person, new or known, past the guard against mixed-up identities."""
+"""Adding photos to a person, new or known, past the checks against mixed-up identities."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -98,12 +98,10 @@ def enrol(
         with gallery.database.read() as connection:
             person = who.find(connection)
             held = photos.of(connection, person.id) if person else []
-            templates = (
-                read_templates(connection, gallery.recogniser, [p.id for p in held])[0] if held else {}
-            )
+            templates, _ = read_templates(connection, gallery.recogniser, [photo.id for photo in held])
         if person and consent.bars(person.consent):
             raise _no_consent()
-        fresh, lookalikes = _vet(gallery, version, person, _not_held(portraits, held, templates), force)
+        fresh, lookalikes = _check(gallery, version, person, _not_held(portraits, held, templates), force)
         approver.approve_lookalikes(lookalikes)
         if not fresh and not any(outcome.id for outcome in outcomes):
             raise _nothing_usable(outcomes)
@@ -165,9 +163,8 @@ def _read(gallery: Gallery, files: Iterable[tuple[str, bytes]]) -> tuple[list[Ou
             continue
         if face.digest not in portraits:
             stored = face.to_bytes()
-            portraits[face.digest] = _Portrait(
-                face.digest, stored, template_of(gallery.recogniser, stored), []
-            )
+            template = template_of(gallery.recogniser, stored)
+            portraits[face.digest] = _Portrait(face.digest, stored, template, [])
         portraits[face.digest].outcomes.append(outcome)
     return outcomes, list(portraits.values())
 
@@ -176,11 +173,10 @@ def _not_held(
     portraits: list[_Portrait], held: Sequence[Record], templates: Mapping[UUID, Arrays]
 ) -> list[_Portrait]:
     """Those that the person lacks and has room for. A photo with no template is as good as lost."""
+    sound = [photo for photo in held if photo.id in templates]
     fresh: list[_Portrait] = []
     for portrait in portraits:
-        if same := next(
-            (p for p in held if p.id in templates and portrait.repeats(p, templates[p.id])), None
-        ):
+        if same := next((photo for photo in sound if portrait.repeats(photo, templates[photo.id])), None):
             portrait.stored_as(same.id)
         elif len(held) + len(fresh) < MAX_PHOTOS_A_PERSON:
             fresh.append(portrait)
@@ -191,17 +187,17 @@ def _not_held(
     return fresh
 
 
-def _vet(
+def _check(
     gallery: Gallery, version: Version, person: Record | None, portraits: list[_Portrait], force: bool
 ) -> tuple[list[_Portrait], list[Record]]:
     """The portraits that pass, and the people who will be hard to tell from this one."""
     if not portraits:
         return [], []
-    offered = [portrait.template for portrait in portraits]
-    vetting = gallery.live.ask(version, lambda each: each.model.vet(offered, person.id if person else None))
-    twin = vetting.already_enrolled_as
+    offered, person_id = [portrait.template for portrait in portraits], person.id if person else None
+    objections = gallery.live.ask(version, lambda each: each.model.check_enrolment(offered, person_id))
+    twin = objections.already_enrolled_as
     with gallery.database.connect() as connection:
-        others = subjects.standing(connection, [*vetting.too_close, *([twin] if twin else [])])
+        others = subjects.standing(connection, [*objections.too_close, *([twin] if twin else [])])
     too_close = list(others.values())
     if force:
         return portraits, too_close
@@ -211,10 +207,10 @@ def _vet(
             f"This face is already enrolled as {name}. Add the photos to them, or have an admin force it."
         )
         raise Problem(409, "already_enrolled", detail, subject=others[twin].subject, subject_id=twin)
-    for index in vetting.not_the_person:
+    for index in objections.not_the_person:
         detail = "This face does not match the person's other photos. If it is them, an admin can force it."
         portraits[index].refuse("not_the_person", detail)
-    return [p for index, p in enumerate(portraits) if index not in vetting.not_the_person], too_close
+    return [p for index, p in enumerate(portraits) if index not in objections.not_the_person], too_close
 
 
 def _rows(subject_id: UUID, portraits: list[_Portrait], first_position: int) -> list[dict[str, Any]]:

@@ -61,6 +61,8 @@ def read_templates(
     connection: Connection, recogniser: Recogniser, photo_ids: Sequence[UUID]
 ) -> tuple[dict[UUID, Arrays], set[UUID]]:
     """The templates that can be had, and the photos whose rows need mending."""
+    if not photo_ids:
+        return {}, set()
     templates, damaged, dropped = {}, set[UUID](), set[UUID]()
     for photo_id, stored in photos.templates(connection, photo_ids):
         if template := unpack(stored):
@@ -93,7 +95,7 @@ def _with_templates(
 ) -> HeldShard:
     listed = photos.in_shard(connection, shard_id)
     wanted = [photo_id for photo_id, _ in listed if photo_id not in held]
-    read, damaged = read_templates(connection, recogniser, wanted) if wanted else ({}, set())
+    read, damaged = read_templates(connection, recogniser, wanted)
     templates = held | read
 
     people: dict[UUID, dict[UUID, Arrays]] = {}

@@ -5,13 +5,14 @@ crop  ----------> shortlist -------------> decompose -> score -> pictures
 """
 
 from app.recognition.answer import Answer
-from app.recognition.checks import Vetting, is_same_photo
+from app.recognition.checks import Objections
 from app.recognition.model import Method, Model
 from app.recognition.pictures import Pictures
 from app.recognition.probe import Probe
 from app.recognition.recogniser import Recogniser
 from app.recognition.shard import Shard, Training
 from app.recognition.source import Person, Source
+from app.recognition.template import is_same_photo
 from app.recognition.types import MAX_PHOTOS_A_PERSON, SHARD_PHOTOS, Arrays, Member, Tuning
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "Member",
     "Method",
     "Model",
+    "Objections",
     "Person",
     "Pictures",
     "Probe",
@@ -30,6 +32,5 @@ __all__ = [
     "Source",
     "Training",
     "Tuning",
-    "Vetting",
     "is_same_photo",
 ]

@@ -20,12 +20,11 @@ _NAMED = 3
 _BELOW_USUAL = 4.0
 _BARS, _BARS_WITHOUT_NETWORK = (1.8, 3.3), (-np.inf, 1.3)  # the lowest and the highest
 _PAIR_DEVIATION = 0.1  # of the cosine of two people, once what all faces share is taken out
-_SAME_PHOTO = 0.025  # one photo read twice differs by up to 0.016, and two frames of a webcam by 0.12
 _CROP_BAR, _CROP_PEOPLE = 0.3, 5
 
 
 @dataclass(frozen=True)
-class Vetting:
+class Objections:
     """What speaks against an enrolment."""
 
     already_enrolled_as: UUID | None = None
@@ -33,13 +32,15 @@ class Vetting:
     too_close: list[UUID] = field(default_factory=list)
 
 
-def vet(offered: Sequence[Arrays], person: UUID | None, index: Index, threshold: float) -> Vetting:
+def check_enrolment(
+    offered: Sequence[Arrays], person: UUID | None, index: Index, threshold: float
+) -> Objections:
     own, are_crops = index.place(person), "odds" not in offered[0]
     held = [] if own is None else list(index.member(own).photos.values())
     probes = [Probe.from_template(template) for template in offered]
     others = [] if are_crops else _somebody_else(held, offered, probes)
     if not index.people:
-        return Vetting(not_the_person=others)
+        return Objections(not_the_person=others)
     scores = np.stack([Comparison(probe, index, threshold, person).scores for probe in probes])
     if own is not None:
         # In other light, one person's crops are as unlike as two people's. Only a gallery can tell.
@@ -52,13 +53,7 @@ def vet(offered: Sequence[Arrays], person: UUID | None, index: Index, threshold:
     sameness = np.maximum(np.median(scores.clip(0), axis=0), peaks - calibration.UNMISTAKABLE)
     twin = index.people[sameness.argmax()].id if sameness.max() >= threshold else None
     close = [index.people[place].id for place in best_first(peaks, _NAMED) if peaks[place] >= threshold]
-    return Vetting(twin, others, close)
-
-
-def is_same_photo(one: Arrays, other: Arrays) -> bool:
-    """Another processor or release finds the same face a hair's breadth away. A crop is never moved."""
-    grey = one["grey"].astype(np.float32)
-    return "odds" in one and bool(np.std(grey - other["grey"]) < _SAME_PHOTO * grey.std())
+    return Objections(twin, others, close)
 
 
 def _somebody_else(held: Sequence[Arrays], offered: Sequence[Arrays], probes: Sequence[Probe]) -> list[int]:

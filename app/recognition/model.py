@@ -10,7 +10,7 @@ import numpy as np
 from app.recognition import calibration, checks
 from app.recognition.answer import Answer
 from app.recognition.calibration import SCORE_RANGE, TOO_CLOSE
-from app.recognition.checks import Vetting
+from app.recognition.checks import Objections
 from app.recognition.comparison import Comparison
 from app.recognition.index import Index, best_first
 from app.recognition.probe import Probe
@@ -56,8 +56,8 @@ class Model:
         best = {person: scores[person] for person in sorted(enrolled, key=scores.__getitem__, reverse=True)}
         return _decide(best, self.threshold(claimed), claimed)
 
-    def vet(self, templates: Sequence[Arrays], person: UUID | None) -> Vetting:
-        return checks.vet(templates, person, self._index, self.threshold())
+    def check_enrolment(self, templates: Sequence[Arrays], person: UUID | None) -> Objections:
+        return checks.check_enrolment(templates, person, self._index, self.threshold())
 
     def _listed(self, scores: Floats, claimed: UUID | None) -> dict[UUID, float]:
         places = [place for place in best_first(scores, CANDIDATES).tolist() if scores[place] > -np.inf]

@@ -1,4 +1,4 @@
-"""A face to be recognised, and the template that is kept of one that is enrolled."""
+"""A face to be recognised, and what is worked out from it without the gallery."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,7 +8,7 @@ import numpy as np
 from app.faces import CHIP, Embedder, Face
 from app.faces.geometry import Pixels
 from app.lazy import cached_property
-from app.recognition.cover import Cover, dressed, visible, worn
+from app.recognition.cover import Cover, visible, worn
 from app.recognition.features import TO_CHIP, grey_crop, grey_face, sample
 from app.recognition.prior import prior
 from app.recognition.registration import register
@@ -95,16 +95,3 @@ class Probe:
     def sketch(self) -> Floats:
         """A sixth of the numbers, to shortlist by where there is no embedding."""
         return flat(unit(blur(by_layer(self.shown[None])[:, :DIRECTIONS], 0.3, stride=2))).ravel()
-
-
-def template(face: Face, embedder: Embedder | None) -> Arrays:
-    probe = Probe.of(face, embedder)
-    arrays = {"odds": probe.odds} if probe.odds is not None else {}
-    if embedder and probe.embedding is not None:
-        # Over a real cover too, or a stranger in the same would be more like this person than like the rest.
-        covered = (embedder.embed(dressed(face.chip, cover)) for cover in (Cover.MASK, Cover.SUNGLASSES))
-        arrays["embeddings"] = np.stack([probe.embedding, *covered])
-    else:
-        arrays["sketch"] = probe.sketch
-    halves: Arrays = {name: array.astype(np.float16) for name, array in arrays.items()}
-    return {"grey": probe.grey.round().astype(np.uint8), **halves}

@@ -7,9 +7,10 @@ from app.faces import Embedder, Face, Input, sface
 from app.recognition import prior
 from app.recognition.human import is_human
 from app.recognition.model import Model
-from app.recognition.probe import Probe, template
+from app.recognition.probe import Probe
 from app.recognition.shard import Shard, Training, train
 from app.recognition.source import Source
+from app.recognition.template import template
 from app.recognition.types import Arrays, Member, Tuning
 
 TEMPLATE_VERSION = 3  # raise it when templates or learnt arrays change; servers then rebuild

@@ -111,15 +111,15 @@ def test_one_frame_neither_wins_nor_spoils_an_attempt(model, visitor, stranger):
     assert model.decide(medians([other, own, other])).match is None
 
 
-def test_the_guard_names_a_face_that_is_already_enrolled(model, visitor, stranger):
-    assert model.vet([visitor.template], None).already_enrolled_as == visitor.id
-    assert model.vet([visitor.template], visitor.id).already_enrolled_as is None
-    assert model.vet([stranger], None).already_enrolled_as is None
+def test_the_checks_name_a_face_that_is_already_enrolled(model, visitor, stranger):
+    assert model.check_enrolment([visitor.template], None).already_enrolled_as == visitor.id
+    assert model.check_enrolment([visitor.template], visitor.id).already_enrolled_as is None
+    assert model.check_enrolment([stranger], None).already_enrolled_as is None
 
 
-def test_the_guard_picks_out_somebody_elses_photo(model, faces, photos, visitor):
+def test_the_checks_pick_out_somebody_elses_photo(model, faces, photos, visitor):
     others = [photos.template(face) for _, face in faces.strangers]
-    refused = model.vet([visitor.template, *others], visitor.id).not_the_person
+    refused = model.check_enrolment([visitor.template, *others], visitor.id).not_the_person
     assert 0 not in refused
     assert len(refused) >= 0.8 * len(others)
 
@@ -129,17 +129,17 @@ def test_two_people_are_not_enrolled_under_one_name(faces, photos, order):
     empty, templates = direct.model_of([], photos), [photos.template(face) for _, face in faces.gallery[:18]]
     for first in range(0, 15, 3):
         both = templates[first : first + 2] + templates[first + 3 : first + 5]
-        refused = empty.vet([both[index] for index in order], None).not_the_person
+        refused = empty.check_enrolment([both[index] for index in order], None).not_the_person
         assert [order[index] for index in refused] == [2, 3]
 
 
-def test_the_guard_lets_a_lookalike_be_enrolled_and_accepts_a_mask(faces, photos, model, visitor):
+def test_the_checks_let_a_lookalike_be_enrolled_and_accept_a_mask(faces, photos, model, visitor):
     for newcomer in {person for person, _ in faces.gallery}:
         others = direct.enrol([seen for seen in faces.gallery if seen.person != newcomer], photos)
         own = [photos.template(face) for person, face in faces.gallery if person == newcomer]
-        assert others.vet(own, None).already_enrolled_as is None
+        assert others.check_enrolment(own, None).already_enrolled_as is None
     masked = photos.template(painted(visitor.face, np.s_[90:], 200))
-    assert model.vet([masked], visitor.id).not_the_person == []
+    assert model.check_enrolment([masked], visitor.id).not_the_person == []
 
 
 def test_scores_stay_in_range(model, photos, visitor):

@@ -5,7 +5,7 @@ from uuid import UUID
 import pytest
 from sqlalchemy import update
 
-from app.recognition import Model, Vetting
+from app.recognition import Model, Objections
 from app.store.tables import now, subjects
 from tests.support.server import on_sqlite_only, refusal
 
@@ -63,7 +63,7 @@ def test_an_enroller_enrols_no_lookalike_of_somebody_shut_out(admin, desk, path,
     admin.patch(path, json={"suspended": True})
     assert refusal(desk.enroll("eve", people[0][:3])) == (409, "already_enrolled")
     ada = UUID(admin.get(path).json()["subject_id"])
-    monkeypatch.setattr(Model, "vet", lambda *_: Vetting(too_close=[ada]))
+    monkeypatch.setattr(Model, "check_enrolment", lambda *_: Objections(too_close=[ada]))
     assert refusal(desk.enroll("eve", people[1][:3])) == (409, "already_enrolled")
     assert admin.enroll("eve", people[1][:3]).json()["too_close"] == ["ada"]
 

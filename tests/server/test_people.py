@@ -2,7 +2,7 @@ import unicodedata
 from datetime import timedelta
 
 from app.gallery import enrolment
-from app.recognition import Model, Vetting
+from app.recognition import Model, Objections
 from app.store.tables import now
 from tests.support.server import on_sqlite_only, refusal
 
@@ -63,7 +63,7 @@ def test_a_face_enrolled_under_another_name_needs_force(admin, ada, people):
 
 @on_sqlite_only
 def test_a_photo_of_somebody_else_is_left_out_unless_forced(admin, ada, people, monkeypatch):
-    monkeypatch.setattr(Model, "vet", lambda *_: Vetting(not_the_person=[0]))
+    monkeypatch.setattr(Model, "check_enrolment", lambda *_: Objections(not_the_person=[0]))
     photos = [people[1][0], people[0][4]]
     assert [image["error"] for image in admin.enroll("ada", photos).json()["images"]] == [
         "not_the_person",
