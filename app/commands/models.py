@@ -3,7 +3,7 @@
 import click
 
 from app.faces import Weights
-from app.faces.weights import SOURCES
+from app.faces.weights import PRETRAINED_FILES
 from app.settings import Settings
 from kiosk.terminal import say
 
@@ -19,13 +19,13 @@ def command() -> None:
     weights = Weights(settings.model_dir, settings.cache_dir)
     weights.fetch()
     all_well = True
-    for source in SOURCES:
-        path = weights.path(source)
-        if path and source.matches(path.read_bytes()):
-            say(f"{source.purpose}: {path}")
+    for file in PRETRAINED_FILES:
+        path = weights.path(file)
+        if path and file.matches(path.read_bytes()):
+            say(f"{file.purpose}: {path}")
         else:
             fault = "not the maker's file" if path else "missing"
-            say(f"{source.purpose}: {fault}. {weights.advice(source)}")
+            say(f"{file.purpose}: {fault}. {weights.advice(file)}")
             all_well = False
     if not all_well:
         raise SystemExit(1)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from app.faces.geometry import Box, Pixels, Points, Transform, move
-from app.faces.runtime import open_session
+from app.faces.runtime import bgr_planes, open_session
 from app.faces.weights import YUNET, Weights
 from app.faces.yunet import STRIDES, join_heads
 from app.lazy import cached_property
@@ -73,8 +73,7 @@ class OnnxYuNet:
         self._session = open_session(join_heads(path.read_bytes()))
 
     def detect(self, image: Pixels) -> list[Detection]:
-        planes = image.transpose(2, 0, 1)[np.newaxis, ::-1].astype(np.float32, order="C")
-        (rows,) = self._session.run(None, {"input": planes})
+        (rows,) = self._session.run(None, {"input": bgr_planes(image)})
         confidence = np.sqrt(expit(rows[:, 0]) * expit(rows[:, 1]))
         (kept,) = (confidence > MIN_CONFIDENCE).nonzero()
         if not kept.size:

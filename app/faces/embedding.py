@@ -28,10 +28,8 @@ class Embedder:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        data = path.read_bytes()
-        if not SFACE.matches(data):  # the thresholds hold for this very network
-            raise ValueError("not the maker's file")
-        return cls(sface.quantise(data))
+        """Only the maker's file, since the thresholds hold for that very network."""
+        return cls(sface.quantise(SFACE.read(path)))
 
     @cached_property
     def on_two_cores(self) -> "Embedder":

@@ -10,9 +10,9 @@ import numpy as np
 
 from app.faces import minifasnet
 from app.faces.geometry import Box, Pixels
-from app.faces.runtime import open_session
+from app.faces.runtime import bgr_planes, open_session
 from app.faces.torch_file import read_tensors
-from app.faces.weights import MINIFASNET_CLOSE, MINIFASNET_WIDE, Source, Weights
+from app.faces.weights import MINIFASNET_CLOSE, MINIFASNET_WIDE, PretrainedFile, Weights
 
 ZOOMS = {MINIFASNET_CLOSE: 2.7, MINIFASNET_WIDE: 4.0}  # the side of what each network sees, in faces
 LIVE = 1  # the other two classes are kinds of picture
@@ -34,15 +34,12 @@ def surroundings(pixels: Pixels, box: Box, frame: tuple[int, int]) -> tuple[Pixe
 
 
 class _Network:
-    def __init__(self, source: Source, path: Path) -> None:
-        data = path.read_bytes()
-        if not source.matches(data):  # before it is unpickled
-            raise ValueError("not the maker's file")
+    def __init__(self, file: PretrainedFile, path: Path) -> None:
+        data = file.read(path)  # checked before it is unpickled
         self._session = open_session(minifasnet.to_onnx(read_tensors(data)))
 
     def __call__(self, square: Pixels) -> float:
-        planes = square.transpose(2, 0, 1)[np.newaxis, ::-1].astype(np.float32, order="C")
-        return float(self._session.run(None, {"input": planes})[0][0, LIVE])
+        return float(self._session.run(None, {"input": bgr_planes(square)})[0][0, LIVE])
 
 
 class Liveness:
@@ -55,6 +52,6 @@ class Liveness:
 
 
 def load_liveness(weights: Weights) -> Liveness | None:
-    networks = [weights.load(source, partial(_Network, source)) for source in ZOOMS]
+    networks = [weights.load(file, partial(_Network, file)) for file in ZOOMS]
     found = [network for network in networks if network]
     return Liveness(found) if found == networks else None

@@ -23,7 +23,7 @@ PATIENCE_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Source:
+class PretrainedFile:
     name: str
     purpose: str
     url: str
@@ -31,6 +31,11 @@ class Source:
 
     def matches(self, data: bytes) -> bool:
         return hashlib.sha256(data).hexdigest() == self.sha256
+
+    def read(self, path: Path) -> bytes:
+        if not self.matches(data := path.read_bytes()):
+            raise ValueError("not the maker's file")
+        return data
 
 
 @dataclass(frozen=True)
@@ -41,14 +46,14 @@ class WeightsStatus:
     advice: str | None  # what to do when the file is missing
 
 
-YUNET = Source(
+YUNET = PretrainedFile(
     "yunet_n_dynamic.onnx",
     "face detector",
     "https://github.com/ShiqiYu/libfacedetection.train/raw/"
     "0047ac24afb1a50a0c6105001c89d1b5b805dbf1/onnx/yunet_n_dynamic.onnx",
     "104ee26c71d5c270ce79a6b3dced91c91013260d29a6bf18f9296c5b8c4c2b12",
 )
-SFACE = Source(
+SFACE = PretrainedFile(
     "face_recognition_sface_2021dec_int8bq.onnx",
     "face embedding",
     "https://github.com/opencv/opencv_zoo/raw/966be4cb6eefc2a4f586ed0581bf4bbaa2533070/"
@@ -59,69 +64,68 @@ _MINIVISION = (
     "https://github.com/minivision-ai/Silent-Face-Anti-Spoofing/raw/"
     "b6d5f04ad78778917853b25c778acef6d5626d15/resources/anti_spoof_models/"
 )
-MINIFASNET_CLOSE = Source(
+MINIFASNET_CLOSE = PretrainedFile(
     "2.7_80x80_MiniFASNetV2.pth",
     "picture check",
     _MINIVISION + "2.7_80x80_MiniFASNetV2.pth",
     "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
 )
-MINIFASNET_WIDE = Source(
+MINIFASNET_WIDE = PretrainedFile(
     "4_0_0_80x80_MiniFASNetV1SE.pth",
     "picture check",
     _MINIVISION + "4_0_0_80x80_MiniFASNetV1SE.pth",
     "84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
 )
-SOURCES = (YUNET, SFACE, MINIFASNET_CLOSE, MINIFASNET_WIDE)
+PRETRAINED_FILES = (YUNET, SFACE, MINIFASNET_CLOSE, MINIFASNET_WIDE)
 
 
 class Weights:
     """With a `model_dir`, weights come from there alone. Otherwise they are downloaded to `cache_dir`."""
 
     def __init__(
-        self, model_dir: Path | None, cache_dir: Path, sources: tuple[Source, ...] = SOURCES
+        self, model_dir: Path | None, cache_dir: Path, files: tuple[PretrainedFile, ...] = PRETRAINED_FILES
     ) -> None:
-        self.cache_dir = cache_dir
         self._folder = model_dir or cache_dir
         self._may_download = model_dir is None
-        self._sources = sources
-        self._failures: dict[Source, str] = {}
+        self._files = files
+        self._failures: dict[PretrainedFile, str] = {}
 
-    def path(self, source: Source) -> Path | None:
-        path = self._folder / source.name
+    def path(self, file: PretrainedFile) -> Path | None:
+        path = self._folder / file.name
         return path if path.is_file() else None
 
-    def load(self, source: Source, loader: Callable[[Path], Loaded]) -> Loaded | None:
+    def load(self, file: PretrainedFile, loader: Callable[[Path], Loaded]) -> Loaded | None:
         """None when the file is missing. One that can't be used is an error that says how to replace it."""
-        path = self.path(source)
+        path = self.path(file)
         try:
             return loader(path) if path else None
         except OSError:
             raise
         except Exception as error:  # onnxruntime's errors share no narrower base
-            raise Problem(503, "bad_weights", f"{path} is damaged. {self.advice(source)}") from error
+            raise Problem(503, "bad_weights", f"{path} is damaged. {self.advice(file)}") from error
 
-    def advice(self, source: Source) -> str:
-        failure = self._failures.get(source, "")
-        return f"{failure}Download {source.url} and save it as {self._folder / source.name}."
+    def advice(self, file: PretrainedFile) -> str:
+        failure = self._failures.get(file, "")
+        return f"{failure}Download {file.url} and save it as {self._folder / file.name}."
 
     def status(self) -> list[WeightsStatus]:
-        paths = {source: self.path(source) for source in self._sources}
+        paths = {file: self.path(file) for file in self._files}
         return [
-            WeightsStatus(source.name, source.purpose, path, None if path else self.advice(source))
-            for source, path in paths.items()
+            WeightsStatus(file.name, file.purpose, path, None if path else self.advice(file))
+            for file, path in paths.items()
         ]
 
     def fetch(self) -> None:
         """Download what is missing. A failure shows in `status`."""
-        for source in self._sources:
-            if not self._may_download or self.path(source):
+        for file in self._files:
+            if not self._may_download or self.path(file):
                 continue
             try:
                 with ThreadPoolExecutor(1) as apart:  # a worker starts inside its server's event loop
-                    data = apart.submit(asyncio.run, _download(source)).result()
-                write_atomically(self._folder / source.name, data)
+                    data = apart.submit(asyncio.run, _download(file)).result()
+                write_atomically(self._folder / file.name, data)
             except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, OSError, ValueError) as error:
-                self._failures[source] = f"The download failed ({error}). "
+                self._failures[file] = f"The download failed ({error}). "
                 if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
                     return  # offline: don't wait again for each file
 
@@ -138,13 +142,13 @@ def write_atomically(path: Path, data: bytes) -> None:
         partial.replace(path)
 
 
-async def _download(source: Source) -> bytes:
+async def _download(file: PretrainedFile) -> bytes:
     """As a task, because httpx puts no time limit on greeting a SOCKS proxy."""
     received = bytearray()
     timeout = httpx.Timeout(PATIENCE_SECONDS, connect=3)
     async with httpx.AsyncClient(follow_redirects=True, timeout=timeout) as client:
         try:
-            sending = client.send(client.build_request("GET", source.url), stream=True)
+            sending = client.send(client.build_request("GET", file.url), stream=True)
             response = await asyncio.wait_for(sending, PATIENCE_SECONDS)
         except TimeoutError:
             raise httpx.ConnectTimeout("no answer") from None
@@ -155,6 +159,6 @@ async def _download(source: Source) -> bytes:
                 received += chunk
                 if len(received) > MAX_DOWNLOAD_BYTES:
                     raise ValueError("the file is too large")
-    if not source.matches(data := bytes(received)):
+    if not file.matches(data := bytes(received)):
         raise ValueError("its SHA-256 is not the expected one")
     return data

@@ -16,7 +16,7 @@ from click.testing import CliRunner
 from app.commands.models import command
 from app.faces import Weights, load_embedder
 from app.faces.detector import load_detector
-from app.faces.weights import SFACE, SOURCES, YUNET, Source
+from app.faces.weights import PRETRAINED_FILES, SFACE, YUNET, PretrainedFile
 from app.scratch import free_port
 from tests.faces.helpers import refusal
 
@@ -33,7 +33,9 @@ def source(tmp_path_factory):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         url = f"http://127.0.0.1:{server.server_port}/"
-        yield lambda name: Source("net.dat", "testing", url + name, hashlib.sha256(CONTENT).hexdigest())
+        yield lambda name: PretrainedFile(
+            "net.dat", "testing", url + name, hashlib.sha256(CONTENT).hexdigest()
+        )
         server.shutdown()
 
 
@@ -78,12 +80,12 @@ def test_a_damaged_file_is_named(tmp_path, file, load):
 
 
 def test_the_command_lists_the_makers_files(shared, model_dir, tmp_path):
-    for source in SOURCES:
+    for source in PRETRAINED_FILES:
         folder = model_dir if (model_dir / source.name).exists() else shared / "models"
         (tmp_path / source.name).symlink_to(folder / source.name)
     result = CliRunner().invoke(command, env={"RDLRR_MODEL_DIR": str(tmp_path)})
     assert result.exit_code == 0
-    assert all(str(tmp_path / source.name) in result.output for source in SOURCES)
+    assert all(str(tmp_path / source.name) in result.output for source in PRETRAINED_FILES)
 
 
 def test_the_command_fails_on_altered_and_missing_files(tmp_path):
