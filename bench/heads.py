@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from app.faces import CHIP, Face
-from app.faces.alignment import TEMPLATE, chip_transform
+from app.faces.alignment import CHIP_LANDMARKS, chip_transform
 from app.faces.geometry import Pixels, move, shift
 from app.faces.photo import Photo
 
@@ -27,7 +27,7 @@ WALL = (150, 155, 160)
 _BACKDROP = np.full((SIDE, SIDE, 3), WALL, np.uint8)
 _BORDER = (SIDE - CHIP) // 2
 _Y, _X = np.mgrid[:SIDE, :SIDE] - (SIDE - 1) / 2
-_EYE_X, _EYE_Y = TEMPLATE[1] - (CHIP - 1) / 2
+_EYE_X, _EYE_Y = CHIP_LANDMARKS[1] - (CHIP - 1) / 2
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ _DARK = 2.0  # grey levels added before the logarithm, so that it does not magni
 
 
 def normalise(images: Floats) -> Floats:
-    """What RDLRR labels: the fine local contrast of (n, rows, cols) grey levels, squashed, at unit norm."""
+    """The fine local contrast of (n, rows, cols) grey levels, squashed, at unit norm."""
     return unit(np.tanh(local_contrast(images, scale=1.0, faint=0.01)))
 
 

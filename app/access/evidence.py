@@ -28,7 +28,7 @@ Prompt = Literal["look", "turn_left", "turn_right", "come_closer", "uncover"]
 
 ATTEMPT_FRAMES = 3  # that decide who it is
 LESS_COVERED = 0.7  # of what was hidden; one of two covers has come off
-LIVE = 0.3  # the least median score of a person who is no picture
+LEAST_LIVE = 0.3  # the least median score of a person who is no picture
 
 FRONTAL = 0.25  # the greatest yaw from which turns are measured
 STEADY = 0.08  # by which the yaw may vary meanwhile
@@ -127,7 +127,7 @@ class Evidence(BaseModel):
     @property
     def refusal(self) -> str | None:
         """What speaks against them, however the attempt goes on."""
-        if self.live and not median(self.live) >= LIVE:
+        if self.live and not median(self.live) >= LEAST_LIVE:
             return "picture"
         if self.claim and not self.claim.is_known:
             return "unknown_badge"
@@ -267,7 +267,7 @@ def medians(frames: list[dict[UUID, float]]) -> dict[UUID, float]:
 def _is_settled(looks: list[Look]) -> bool:
     """When most of the frames agree on a person who is no picture, the last one can't move the median."""
     agree = len({look.match for look in looks}) == 1 and looks[0].match is not None
-    are_live = all(look.live is None or look.live >= LIVE for look in looks)
+    are_live = all(look.live is None or look.live >= LEAST_LIVE for look in looks)
     return len(looks) > ATTEMPT_FRAMES // 2 and agree and are_live
 
 

@@ -62,7 +62,7 @@ class Glimpse:
         if self.face.is_crop:
             return "at_door"
         left, top, width, height = self.face.box
-        side, (columns, rows) = math.sqrt(width * height), self.face.frame
+        side, (columns, rows) = math.sqrt(width * height), self.face.photo_size
         off_centre = max(abs((left + width / 2) / columns - 0.5), abs((top + height / 2) / rows - 0.5))
         if side >= max(AT_DOOR * min(columns, rows), MIN_PIXELS) and off_centre < 0.5 - MARGIN:
             return "at_door"

@@ -52,8 +52,8 @@ class Detection:
     def is_same_face(self, other: "Detection") -> bool:
         return self.holds(other) or other.holds(self)
 
-    def within(self, frame: tuple[int, int]) -> "Detection":
-        return Detection(self.confidence, self.corners.clip(0, frame), self.landmarks)
+    def within(self, size: tuple[int, int]) -> "Detection":
+        return Detection(self.confidence, self.corners.clip(0, size), self.landmarks)
 
     def moved(self, transform: Transform) -> "Detection":
         return Detection(self.confidence, move(self.corners, transform), move(self.landmarks, transform))

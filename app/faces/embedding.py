@@ -8,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.faces import sface
-from app.faces.alignment import TEMPLATE
+from app.faces.alignment import CHIP_LANDMARKS
 from app.faces.geometry import Pixels, similarity, warp
 from app.faces.runtime import open_session
 from app.faces.weights import SFACE, Weights
 from app.lazy import cached_property
 
 # Where the network was trained to find the five landmarks.
-LANDMARKS = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
-_FROM_CHIP = similarity(TEMPLATE, LANDMARKS, np.full(5, 0.2))
+_NETWORK_LANDMARKS = np.array(
+    [[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]]
+)
+_FROM_CHIP = similarity(CHIP_LANDMARKS, _NETWORK_LANDMARKS, np.full(5, 0.2))
 
 
 class Embedder:

@@ -17,17 +17,17 @@ from app.lazy import cached_property
 @dataclass(frozen=True, eq=False)
 class Face:
     chip: Pixels  # of a photo: aligned RGB, CHIP × CHIP. Of a crop: grey, as given
-    box: Box  # x, y, width, height in the upright source
-    landmarks: NDArray[np.float32]  # (5, 2) in the upright source; (0, 2) for a crop or a stored face
-    frame: tuple[int, int]  # the upright source's width and height
+    box: Box  # x, y, width, height in the upright photo
+    landmarks: NDArray[np.float32]  # (5, 2) in the upright photo; (0, 2) for a crop or a stored face
+    photo_size: tuple[int, int]  # width and height, upright
     surroundings: tuple[Pixels, ...] = ()  # for telling a person from a picture; never stored
-    faces_seen: int = 1  # in the source, this one included
+    faces_seen: int = 1  # in the photo, this one included
     confidence: float = 1.0  # the detector's
 
     @classmethod
-    def whole(cls, chip: Pixels, frame: tuple[int, int]) -> Self:
-        """A face that fills its source."""
-        return cls(chip, (0.0, 0.0, float(frame[0]), float(frame[1])), np.empty((0, 2), np.float32), frame)
+    def whole(cls, chip: Pixels, size: tuple[int, int]) -> Self:
+        """A face that fills its photo."""
+        return cls(chip, (0.0, 0.0, float(size[0]), float(size[1])), np.empty((0, 2), np.float32), size)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:

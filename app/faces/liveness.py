@@ -15,13 +15,13 @@ from app.faces.torch_file import read_tensors
 from app.faces.weights import MINIFASNET_CLOSE, MINIFASNET_WIDE, PretrainedFile, Weights
 
 ZOOMS = {MINIFASNET_CLOSE: 2.7, MINIFASNET_WIDE: 4.0}  # the side of what each network sees, in faces
-LIVE = 1  # the other two classes are kinds of picture
+LIVE_CLASS = 1  # the other two classes are kinds of picture
 
 
-def surroundings(pixels: Pixels, box: Box, frame: tuple[int, int]) -> tuple[Pixels, ...]:
+def surroundings(pixels: Pixels, box: Box, photo_size: tuple[int, int]) -> tuple[Pixels, ...]:
     """For each network, a square around the face that is shrunk and shifted to fit the frame."""
     rows, columns = pixels.shape[:2]
-    x, y, width, height = (value * columns / frame[0] for value in box)
+    x, y, width, height = (value * columns / photo_size[0] for value in box)
 
     def square(zoom: float) -> Pixels:
         side = min(math.ceil(zoom * math.sqrt(width * height)), rows, columns)
@@ -39,7 +39,7 @@ class _Network:
         self._session = open_session(minifasnet.to_onnx(read_tensors(data)))
 
     def __call__(self, square: Pixels) -> float:
-        return float(self._session.run(None, {"input": bgr_planes(square)})[0][0, LIVE])
+        return float(self._session.run(None, {"input": bgr_planes(square)})[0][0, LIVE_CLASS])
 
 
 class Liveness:

@@ -17,9 +17,9 @@ _GRID = (72, 60)
 
 
 def check_quality(face: Face, bystanders: list[Box]) -> None:
-    limit = MAX_BYSTANDER_PROMINENCE * _prominence(face.box, face.frame)
+    limit = MAX_BYSTANDER_PROMINENCE * _prominence(face.box, face.photo_size)
     # In a group selfie, the largest face is only that of whoever holds the phone.
-    if len(bystanders) > 1 or any(_prominence(other, face.frame) > limit for other in bystanders):
+    if len(bystanders) > 1 or any(_prominence(other, face.photo_size) > limit for other in bystanders):
         raise Problem(422, "several_faces", "The photo shows several people. Crop it to one person.")
     if min(face.box[2:]) < MIN_WIDTH:
         advice = f"The face is under {MIN_WIDTH} pixels wide. Come closer, or send the full-size photo."
@@ -44,8 +44,8 @@ def sharpness(face: Face) -> float:
     return float(np.std(fine - medium) / (np.std(medium - coarse) + 1e-6))
 
 
-def _prominence(box: Box, frame: tuple[int, int]) -> float:
+def _prominence(box: Box, photo_size: tuple[int, int]) -> float:
     """A face's area, which counts half at the edge of the frame."""
     x, y, width, height = box
-    off_centre = ((2 * x + width) / frame[0] - 1) ** 2 + ((2 * y + height) / frame[1] - 1) ** 2
+    off_centre = ((2 * x + width) / photo_size[0] - 1) ** 2 + ((2 * y + height) / photo_size[1] - 1) ** 2
     return width * height / (1 + off_centre)

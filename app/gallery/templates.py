@@ -42,4 +42,4 @@ def remake(recogniser: Recogniser, photo: Record) -> Arrays | None:
         face = Face.from_bytes(photo.face)
     except (OSError, SyntaxError, ValueError, DecompressionBombError):
         return None
-    return recogniser.template(face) if face.is_crop or face.frame == (CHIP, CHIP) else None
+    return recogniser.template(face) if face.is_crop or face.photo_size == (CHIP, CHIP) else None

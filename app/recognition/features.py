@@ -20,7 +20,7 @@ TO_CHIP = shift(_LEFT, _TOP) @ scaling(_WIDTH / SHAPE[1], _WIDTH / SHAPE[1])
 
 
 def grey_crop(face: Face) -> Floats:
-    return Face.whole(despeckle(face.chip), face.frame).grey(SHAPE)
+    return Face.whole(despeckle(face.chip), face.photo_size).grey(SHAPE)
 
 
 def grey_face(chip: Pixels) -> Floats:

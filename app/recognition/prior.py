@@ -14,14 +14,14 @@ FILE = Path(__file__).with_name("prior.npz")
 
 @dataclass(frozen=True)
 class Prior:
-    detector: CoverDetector
+    cover_detector: CoverDetector
     mean_face: Floats  # as X
     nobody: Floats  # atoms for what faces share, so that it earns no person any Wz. The first is the mean
     strangers: Floats  # for each Cover, the mean and the deviation of a stranger's cosine with a person
 
     def save(self) -> None:
-        arrays = {**vars(self), **vars(self.detector)}
-        del arrays["detector"]
+        arrays = {**vars(self), **vars(self.cover_detector)}
+        del arrays["cover_detector"]
         np.savez_compressed(FILE, allow_pickle=False, **{k: v.astype(np.float16) for k, v in arrays.items()})
 
 

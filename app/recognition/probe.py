@@ -40,7 +40,7 @@ class Probe:
     def _of_chip(cls, chip: Pixels, embedder: Embedder | None) -> Self:
         grey = grey_face(chip)
         x = orientation_image(grey[None])[0]
-        odds = prior().detector.odds(chip, grey, x)
+        odds = prior().cover_detector.odds(chip, grey, x)
         return cls(grey, x, odds, embedder.embed(chip) if embedder else None, chip, embedder)
 
     @classmethod

@@ -6,7 +6,7 @@ import pytest
 
 from app.access.challenge import PATIENCE_SECONDS, Challenge
 from app.faces import CHIP, Face
-from app.faces.alignment import TEMPLATE
+from app.faces.alignment import CHIP_LANDMARKS
 from app.faces.geometry import move
 from app.faces.pose import Pose
 from app.faces.relief import Front
@@ -22,7 +22,7 @@ TEXTURE = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (CHIP, CHIP
 
 def face(yaw, nose_follows=True):
     """A patch of texture whose nose landmark, and normally the pixels around it, stand off centre."""
-    landmarks = TEMPLATE.copy()
+    landmarks = CHIP_LANDMARKS.copy()
     landmarks[2, 0] += 55 * yaw
     rows, columns = np.mgrid[:CHIP, :CHIP].astype(np.float32)
     nose = np.exp(-(((columns - landmarks[2, 0]) / 16) ** 2)) * np.interp(rows, [60, 99, 112], [0, 1, 0])
@@ -44,7 +44,7 @@ def after(*frames, interval=0.2, is_same_person=lambda: True):
 
 
 def test_no_affine_view_of_a_flat_picture_changes_its_yaw():
-    turned = TEMPLATE + np.array([[0, 0], [0, 0], [11, 0], [0, 0], [0, 0]])
+    turned = CHIP_LANDMARKS + np.array([[0, 0], [0, 0], [11, 0], [0, 0], [0, 0]])
     view = np.array([[0.6, 0.3, 5], [-0.2, 1.1, 9], [0, 0, 1]])
     assert Pose.of(move(turned, view)).yaw == pytest.approx(Pose.of(turned).yaw) == pytest.approx(0.2, 0.01)
 

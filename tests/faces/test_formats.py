@@ -81,7 +81,7 @@ def test_a_48_megapixel_phone_photo(reader, scene):
     exif[0x0112] = 6
     stored = scene.transpose(Turn.ROTATE_90).resize((423 * 14, 640 * 14), Image.Resampling.NEAREST)
     face = reader.portrait(encoded(stored, "JPEG", exif=exif))
-    assert face.frame == (640 * 14, 423 * 14)
+    assert face.photo_size == (640 * 14, 423 * 14)
     assert_same_face(face, reader.nearest_face(encoded(scene)), scale=14)
 
 

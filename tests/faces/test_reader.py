@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 from app.faces import CHIP, Face, FaceReader, Weights
-from app.faces.alignment import TEMPLATE, chip_transform
+from app.faces.alignment import CHIP_LANDMARKS, chip_transform
 from app.faces.geometry import move, rotation, scaling, shift, warp
 from bench.faces import outcome
 from bench.heads import filmed, head
@@ -30,7 +30,7 @@ def face(reader, scene):
 
 def test_alignment_undoes_any_similarity():
     transform = shift(40, -7) @ rotation(2.5j + 1)
-    assert chip_transform(move(TEMPLATE, transform)) @ transform == pytest.approx(np.eye(3))
+    assert chip_transform(move(CHIP_LANDMARKS, transform)) @ transform == pytest.approx(np.eye(3))
 
 
 @pytest.mark.parametrize("scale", [0.1, 0.23, 0.37, 0.6])
