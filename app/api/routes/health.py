@@ -7,7 +7,7 @@ from sqlalchemy import false
 from app import metrics
 from app.api.guard import Call, allow, guarded_router
 from app.api.site_metrics import SiteMetrics
-from app.gallery.inspection import progress
+from app.gallery.status import training_status
 from app.problems import Problem
 from app.store import revisions
 from app.store.tables import now
@@ -40,7 +40,7 @@ async def ready(call: Call) -> dict[str, str]:
 @allow("admin", "viewer")
 def show_metrics(call: Call) -> Response:
     """In Prometheus's text format."""
-    model = progress(call.site.database)
+    model = training_status(call.site.database)
     metrics.MODEL_VERSION.set(model.version)
     metrics.MODEL_AGE.set((now() - model.revised_at).total_seconds())
     metrics.SUBJECTS.set(model.subjects)

@@ -13,8 +13,10 @@ from app.api.export import ZIP, zip_file
 from app.api.guard import Call, allow, guarded_router
 from app.api.site import Site
 from app.faces import Input
-from app.gallery import inspection, trainer
+from app.gallery import trainer
+from app.gallery.export import export_arrays
 from app.gallery.gallery import Gallery
+from app.gallery.status import TrainingStatus, training_status
 from app.recognition import Method
 
 WAIT_SECONDS = 600
@@ -34,7 +36,7 @@ class WeightsFile:
 
 
 @dataclass(frozen=True)
-class ModelStatus(inspection.Progress):
+class ModelStatus(TrainingStatus):
     input: Input
     stranger_rate: float
     threshold: float
@@ -82,7 +84,7 @@ async def retrain(call: Call, wait: Wait = False) -> ModelStatus:
 @allow("admin")
 def export_model(call: Call) -> Response:
     """D, W and the rest of each trained shard, as .npz: `group0/D`, `group0/W` and so on."""
-    return zip_file("model.npz", partial(inspection.export, call.site.database, call.caller))
+    return zip_file("model.npz", partial(export_arrays, call.site.database, call.caller))
 
 
 async def trained(site: Site, shard_id: UUID | None) -> int:
@@ -96,12 +98,12 @@ async def trained(site: Site, shard_id: UUID | None) -> int:
 
 
 def _status(gallery: Gallery) -> ModelStatus:
-    progress, tuning = inspection.progress(gallery.database), gallery.tuning
-    version = gallery.live.at(progress.version)
+    training, tuning = training_status(gallery.database), gallery.tuning
+    version = gallery.live.at(training.version)
     threshold = version.model.threshold()
     weights = gallery.weights.status() if gallery.input == "photos" else []
     return ModelStatus(
-        **asdict(progress),
+        **asdict(training),
         input=gallery.input,
         stranger_rate=tuning.stranger_rate,
         threshold=threshold,
