@@ -20,13 +20,13 @@ from app.store.tables import Record, now
 LIFETIME = timedelta(seconds=30)  # to come to the door, and as long again from then on
 KEPT = timedelta(minutes=1)  # after expiry, so that a late frame is told how it ended
 
-Outcome = Literal["pending", "granted", "denied"]
+AttemptOutcome = Literal["pending", "granted", "denied"]
 
 
 @dataclass(frozen=True)
 class Progress:
     id: UUID
-    outcome: Outcome
+    outcome: AttemptOutcome
     expires_at: datetime
     prompt: Prompt | None = None
     face_seen: bool = False

@@ -43,7 +43,7 @@ def keep_face(connection: Connection, door: Record, event_id: int, evidence: Evi
         nearest = subjects.hold(connection, evidence.nearest)  # so that an erasure can't miss this face
         if not (nearest and nearest.images):
             return
-    people = subjects.standing(connection, _may_show(evidence))
+    people = subjects.by_ids(connection, _may_show(evidence))
     if not any(consent.bars(person.consent) for person in people.values()):
         kept_faces.add(
             connection,

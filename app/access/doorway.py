@@ -63,7 +63,7 @@ class Visit(BaseModel):
         return glimpse.similarity(self.appearance) >= SAME_PERSON
 
 
-class Doorway(BaseModel):
+class DoorwayState(BaseModel):
     clock: float = 0
     empty_since: float | None = None
     badge: Claim | None = None  # that waits for a face

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from app.access import pins
 from app.access.captures import offer
 from app.access.doors import require_passable
-from app.access.doorway import Doorway, Screen, Visit
+from app.access.doorway import DoorwayState, Screen, Visit
 from app.access.glimpse import Lookout
 from app.access.judge import Grant, Judge, claim_of, door_of
 from app.access.keys import Caller
@@ -67,7 +67,7 @@ class Visits:
         if door.badge and not (row or claim or wanted):
             return Reply("cooldown" if pause else "badge", pause)
 
-        doorway = Doorway.model_validate(row.state) if row else Doorway()
+        doorway = DoorwayState.model_validate(row.state) if row else DoorwayState()
         faces_before = _faces_in(doorway)
         for_turns = door.challenge and not doorway.present
         glimpse = self._lookout.glimpse(frame.image, caller.revision, for_turns=for_turns)
@@ -95,7 +95,7 @@ class Visits:
         with self._database.connect() as connection:
             door = doors.get(connection, door_of(caller))
             claim = claim_of(connection, door, badge)
-            holder = subjects.standing(connection, [claim.person]).get(claim.person)
+            holder = subjects.by_ids(connection, [claim.person]).get(claim.person)
         if pause := self._judge.cooldown.seconds_left(door):
             return PinReply(pause=pause)
         attempt_id, stored = uuid4(), holder.pin if holder else None
@@ -108,7 +108,7 @@ class Visits:
     def note_opening(self, caller: Caller, grant: Grant, opening: Opening) -> None:
         with self._database.write(durable=False) as connection:
             if row := doorways.get(connection, caller.key_id, lock=True):
-                doorway = Doorway.model_validate(row.state)
+                doorway = DoorwayState.model_validate(row.state)
                 for visit in (visit for visit in doorway.visits if visit.attempt_id == grant.attempt_id):
                     visit.lock, visit.is_owed_a_try = opening.lock, opening.is_shut
                 _save(connection, caller, row, doorway)
@@ -119,7 +119,7 @@ class Visits:
             doors.get(connection, door_id, lock=True)
             if not (row := actor.key_id and doorways.get(connection, actor.key_id, lock=True)):
                 return None
-            visit = self._cut_short(connection, actor, door_id, Doorway.model_validate(row.state), why)
+            visit = self._cut_short(connection, actor, door_id, DoorwayState.model_validate(row.state), why)
             doorways.remove(connection, row)
         self._judge.note_faces_deleted()
         return visit
@@ -131,7 +131,7 @@ class Visits:
             with suppress(Problem):  # its door was removed meanwhile, or the next sweep will do it
                 self.leave(Actor(row.key_id), row.door_id, "timed_out")
 
-    def _settle(self, caller: Caller, row: Record | None, doorway: Doorway) -> Grant | None:
+    def _settle(self, caller: Caller, row: Record | None, doorway: DoorwayState) -> Grant | None:
         """Save the doorway, in one transaction with the decision if its attempt is ready for one."""
         attempt = doorway.attempt
         if not (attempt and attempt.evidence.is_complete):
@@ -148,7 +148,7 @@ class Visits:
         return grant
 
     def _cut_short(
-        self, connection: Connection, actor: Actor, door_id: UUID, doorway: Doorway, why: str
+        self, connection: Connection, actor: Actor, door_id: UUID, doorway: DoorwayState, why: str
     ) -> Visit | None:
         attempt = doorway.attempt
         visit = doorway.close(granted=False)
@@ -162,7 +162,7 @@ class Visits:
         if not (visit and visit.is_granted and visit.person):
             return None
         with self._database.connect() as connection:
-            person = subjects.standing(connection, [visit.person]).get(visit.person)
+            person = subjects.by_ids(connection, [visit.person]).get(visit.person)
         return None if bar_on(person, now()) else person
 
 
@@ -174,7 +174,7 @@ def _seconds_since(row: Record | None, frame: Frame) -> float:
     return (KEPT - clock.time_left(row.seen_at, KEPT)).total_seconds()
 
 
-def _save(connection: Connection, caller: Caller, row: Record | None, doorway: Doorway) -> None:
+def _save(connection: Connection, caller: Caller, row: Record | None, doorway: DoorwayState) -> None:
     if row is None:
         doorways.create(connection, caller.key_id, door_of(caller), doorway.model_dump(mode="json"))
     elif doorway.is_idle:
@@ -183,6 +183,6 @@ def _save(connection: Connection, caller: Caller, row: Record | None, doorway: D
         doorways.advance(connection, row, doorway.model_dump(mode="json"))
 
 
-def _faces_in(doorway: Doorway) -> set[tuple[str, UUID]]:
+def _faces_in(doorway: DoorwayState) -> set[tuple[str, UUID]]:
     visits = {("visit", visit.attempt_id) for visit in doorway.visits}
     return visits | {("attempt", doorway.attempt.id)} if doorway.attempt else visits

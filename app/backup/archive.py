@@ -128,7 +128,7 @@ def write_archive(database: Database, file: IO[bytes], passphrase: str) -> Saved
                     if table is tables.photos and photos.is_damaged(row.face, row.checksum):
                         owners.add(row.subject_id)
             stream.write(END_OF_TABLE)
-        return Saved(manifest, [person.subject for person in subjects.standing(connection, owners).values()])
+        return Saved(manifest, [person.subject for person in subjects.by_ids(connection, owners).values()])
 
 
 def _without_damage(table: Table, row: Row) -> Row:

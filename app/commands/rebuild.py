@@ -37,7 +37,7 @@ def command(without_embedding: bool) -> None:
         scrub(database)
         with database.read() as connection:
             head = revisions.head(connection)
-            owners = subjects.standing(connection, {photo.subject_id for photo in damaged})
+            owners = subjects.by_ids(connection, {photo.subject_id for photo in damaged})
     say(f"Rebuilt {count(head.images - len(damaged), 'photo')}. Start the servers again to use them.")
     for person in owners.values():
         say(f"A stored face of {person.subject} is damaged, and is left out. Add a new photo of them.")

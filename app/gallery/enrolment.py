@@ -197,7 +197,7 @@ def _check(
     objections = gallery.live.ask(version, lambda each: each.model.check_enrolment(offered, person_id))
     twin = objections.already_enrolled_as
     with gallery.database.connect() as connection:
-        others = subjects.standing(connection, [*objections.too_close, *([twin] if twin else [])])
+        others = subjects.by_ids(connection, [*objections.too_close, *([twin] if twin else [])])
     too_close = list(others.values())
     if force:
         return portraits, too_close

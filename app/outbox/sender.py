@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from app.background import Chore
 from app.outbox.receivers import is_broker
-from app.outbox.turn import Turn, is_free, needs_whole_roster, roster
+from app.outbox.turn import Turn, doors_to_announce, is_free, needs_every_door
 from app.problems import Problem
 from app.store import receivers
 from app.store.database import Database
@@ -48,7 +48,9 @@ class Sender(Chore):
 
 
 def _lacks_doors(connection: Connection, receiver: Record) -> bool:
-    return is_broker(receiver) and (needs_whole_roster(receiver) or receiver.announced != roster(connection))
+    if not is_broker(receiver):
+        return False
+    return needs_every_door(receiver) or receiver.announced != doors_to_announce(connection)
 
 
 def _run(turn: Turn) -> None:

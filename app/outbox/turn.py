@@ -38,12 +38,12 @@ def is_free(receiver: Record) -> bool:
     return not clock.time_left(receiver.tried_at, rest)
 
 
-def roster(connection: Connection) -> dict[str, dict[str, Any]]:
+def doors_to_announce(connection: Connection) -> dict[str, dict[str, Any]]:
     """The doors as brokers should know them."""
     return {str(door.id): {"name": door.name, "online": door.online} for door in doors.states(connection)}
 
 
-def needs_whole_roster(broker: Record) -> bool:
+def needs_every_door(broker: Record) -> bool:
     return not (broker.announced_at and clock.time_left(broker.announced_at, ANNOUNCE_EVERY))
 
 
@@ -96,8 +96,8 @@ class Turn:
 
     def _announce(self, session: BrokerSession) -> None:
         with self._database.connect() as connection:
-            present = roster(connection)
-        known, is_whole = self._receiver.announced or {}, needs_whole_roster(self._receiver)
+            present = doors_to_announce(connection)
+        known, is_whole = self._receiver.announced or {}, needs_every_door(self._receiver)
         for door_id in known.keys() - present.keys():
             session.withdraw(door_id)
             self._renew()

@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 from app.access.reasons import explain
 from app.store import audit, kept_faces, photos, retention, subjects
 from app.store.arrays import unpack
-from app.store.audit import Actor, Place
+from app.store.audit import Actor, Bookmark
 from app.store.database import Database
 from app.store.tables import Record, now
 
@@ -97,10 +97,10 @@ def _add_kept_faces(
 
 def _events(connection: Connection, subject_id: UUID) -> Iterator[Record]:
     read = partial(audit.page, for_admin=True, possible_matches=True, subject_id=subject_id)
-    place = None
-    while events := read(connection, EVENT_BATCH, place, None, None):
+    bookmark = None
+    while events := read(connection, EVENT_BATCH, bookmark, None, None):
         yield from events
-        place = Place.of(events[-1])
+        bookmark = Bookmark.of(events[-1])
 
 
 def _event(event: Record, subject_id: UUID) -> dict[str, Any]:

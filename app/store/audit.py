@@ -81,7 +81,7 @@ class Actor:
     request_id: str | None = None
 
 
-class Place(NamedTuple):
+class Bookmark(NamedTuple):
     """How far a reading of the log has come, and how the log stood when it began."""
 
     at: datetime
@@ -135,7 +135,7 @@ def complete_old_grants(connection: Connection) -> None:
 def page(
     connection: Connection,
     limit: int,
-    after: Place | None,
+    after: Bookmark | None,
     since: datetime | None,
     until: datetime | None,
     *,

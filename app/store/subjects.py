@@ -15,8 +15,8 @@ from app.store.lists import holds
 from app.store.tables import Record, badges, subjects, tombstones
 from kiosk.names import searchable
 
-_STANDING = select(subjects).where(subjects.c.id.in_(bindparam("ids", expanding=True)))
-_IN_BRIEF = _STANDING.with_only_columns(
+_BY_IDS = select(subjects).where(subjects.c.id.in_(bindparam("ids", expanding=True)))
+_IN_BRIEF = _BY_IDS.with_only_columns(
     *subjects.c["id", "subject", "display_name", "consent", "suspended", "starts_at", "expires_at", "lapsed"]
 )
 _BY_LABEL = select(subjects).where(subjects.c.folded == bindparam("folded"))
@@ -102,13 +102,13 @@ def hold(connection: Connection, subject_id: UUID, *, to_change: bool = False) -
     return connection.execute(query).first()
 
 
-def standing(connection: Connection, ids: Iterable[UUID]) -> dict[UUID, Record]:
+def by_ids(connection: Connection, ids: Iterable[UUID]) -> dict[UUID, Record]:
     """Those who have not been erased."""
-    return {person.id: person for person in connection.execute(_STANDING, {"ids": list(ids)}).all()}
+    return {person.id: person for person in connection.execute(_BY_IDS, {"ids": list(ids)}).all()}
 
 
 def in_brief(connection: Connection, ids: Iterable[UUID]) -> dict[UUID, Record]:
-    """As `standing`, but only their names and what could bar their face."""
+    """As `by_ids`, but only their names and what could bar their face."""
     return {person.id: person for person in connection.execute(_IN_BRIEF, {"ids": list(ids)}).all()}
 
 

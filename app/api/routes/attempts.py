@@ -6,7 +6,7 @@ from uuid import UUID
 from fastapi import UploadFile
 from pydantic import BaseModel, Field
 
-from app.access.attempts import Outcome, Progress
+from app.access.attempts import AttemptOutcome, Progress
 from app.access.evidence import Prompt
 from app.access.opening import LockAnswer
 from app.api.fields import Body, Line
@@ -25,7 +25,7 @@ class Attempt(BaseModel):
     """It never holds a reason or a score, and names the person only when granted."""
 
     id: UUID
-    outcome: Outcome
+    outcome: AttemptOutcome
     prompt: Prompt | None
     face_seen: bool = Field(description="In the last frame")
     expires_at: datetime

@@ -15,12 +15,12 @@ from app.api.fields import Day, Line, Time, View
 from app.api.guard import Call, allow, guarded_router
 from app.api.paging import After, Cursor, Limit, Page
 from app.store import audit
-from app.store.audit import Place
+from app.store.audit import Bookmark
 from app.store.tables import Record
 
 router = guarded_router("audit")
 _Id = Annotated[int, Field(ge=0, lt=2**63)]
-_NEWEST_FIRST: Cursor[tuple[datetime, int, datetime, int]] = Cursor(tuple[Time, _Id, Time, _Id], Place.of)
+_NEWEST_FIRST: Cursor[tuple[datetime, int, datetime, int]] = Cursor(tuple[Time, _Id, Time, _Id], Bookmark.of)
 
 
 @dataclass
@@ -92,10 +92,10 @@ def list_events(
     `since` is included and `until` is not. Both days are included, and are those of the site's time zone.
     For an admin, `possible_matches` adds the denials that were nearest to `subject_id`.
     """
-    place = _NEWEST_FIRST.read(after)
+    bookmark = _NEWEST_FIRST.read(after)
     filters = only.for_caller(call)
     with call.site.database.connect() as connection:
-        events = audit.page(connection, limit + 1, Place(*place) if place else None, **filters)
+        events = audit.page(connection, limit + 1, Bookmark(*bookmark) if bookmark else None, **filters)
     return _NEWEST_FIRST.page(events, limit)
 
 
@@ -108,7 +108,7 @@ def export_events(call: Call, only: Annotated[Filter, Depends()]) -> Response:
 
     def read(limit: int, last: Record | None) -> list[Record]:
         with call.site.database.connect() as connection:
-            return audit.page(connection, limit, Place.of(last) if last else None, **only.for_caller(call))
+            return audit.page(connection, limit, Bookmark.of(last) if last else None, **only.for_caller(call))
 
     header = [*Event.model_fields, "local_time", "explanation"]
     return csv_file("audit.csv", header, read, lambda event: _cells(event, zone))

@@ -8,7 +8,7 @@ from fastapi import Form, UploadFile
 from pydantic import BaseModel, Field
 
 from app.access import presence
-from app.access.attempts import Outcome
+from app.access.attempts import AttemptOutcome
 from app.access.doorway import REARM_SECONDS, Screen, result_of_grant
 from app.access.judge import door_of
 from app.access.opening import LockAnswer
@@ -29,7 +29,9 @@ class Doorway(BaseModel):
     show: Screen
     retry_after: int | None = Field(None, description="The seconds left, while the door is paused")
     attempt: UUID | None = None
-    outcome: Outcome | None = Field(None, description="Of `attempt`. It may be told again: act on it once")
+    outcome: AttemptOutcome | None = Field(
+        None, description="Of `attempt`. It may be told again: act on it once"
+    )
     subject: str | None = None
     display_name: str | None = None
     lock: LockAnswer | None = None
