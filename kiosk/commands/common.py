@@ -35,6 +35,17 @@ at_option = click.option(
 encoding_option = click.option("--encoding", help="The CSV file's encoding, if not UTF-8 or UTF-16.")
 
 
+def stacked(*options: Callable[[Any], Any]) -> Callable[[Decorated], Decorated]:
+    """One decorator for options that several commands take. `--help` lists them in this order."""
+
+    def decorate(command: Decorated) -> Decorated:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 def connection_options(command: Decorated) -> Decorated:
     """Accept --url and --ca-file, for `connect`, wherever they stand on the command line."""
 

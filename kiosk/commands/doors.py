@@ -8,7 +8,6 @@ import click
 from kiosk.answers import Door, DoorChanges, Hours
 from kiosk.commands.common import (
     NEW_FILE,
-    Decorated,
     ServerGroup,
     at_option,
     confirm,
@@ -16,6 +15,7 @@ from kiosk.commands.common import (
     find_door,
     find_subject,
     json_option,
+    stacked,
     yes_option,
 )
 from kiosk.commands.denials import force_option, save_face, say_added
@@ -32,51 +32,45 @@ def command() -> None:
     """Add, change, pair and open doors. DOOR is a door's name or id."""
 
 
-def door_options(function: Decorated) -> Decorated:
-    options = [
-        click.option("--relay", metavar="URL", help="Open the lock by calling this address."),
-        click.option("--method", type=click.Choice(["GET", "POST", "PUT"]), help="The relay's HTTP method."),
-        click.option("--body", help="What to send to the relay."),
-        click.option("--webhook", metavar="URL", help="Open the lock by a signed webhook."),
-        click.option("--user", metavar="NAME", help="Sign in to the lock. Its password is asked for."),
-        click.option(
-            "--header",
-            "headers",
-            metavar="NAME[: VALUE]",
-            multiple=True,
-            help="Send this to the lock. A missing value is asked for. Repeatable.",
-        ),
-        click.option(
-            "--certificate", type=click.File("rb"), help="Trust this certificate of the lock alone."
-        ),
-        click.option("--no-lock", is_flag=True, help="Have the server call nothing."),
-        click.option("--groups", metavar="A,B", help="Admit only these groups; '' admits everybody."),
-        click.option(
-            "--hours",
-            multiple=True,
-            help="As 'mon-fri 08:00-18:00', or 'always'. 'hol' is any holiday. "
-            "Hours that pass midnight belong to the day on which they begin. Repeatable.",
-        ),
-        click.option(
-            "--group-hours",
-            metavar="GROUP=HOURS",
-            multiple=True,
-            help="A group's own hours, as 'Night shift=mon-fri 22:00-06:00'. "
-            "'GROUP=' gives it the door's again. Repeatable.",
-        ),
-        click.option("--challenge/--no-challenge", default=None, help="Ask for head turns. On at first."),
-        click.option("--badge/--no-badge", default=None, help="Ask for a badge too. Off at first."),
-        click.option("--pin/--no-pin", default=None, help="Take a badge and PIN for a face. Off at first."),
-        click.option(
-            "--keep-faces",
-            metavar="DAYS",
-            type=click.IntRange(0, 30),
-            help="Keep the faces of its denials for so long. 0 at first.",
-        ),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+door_options = stacked(
+    click.option("--relay", metavar="URL", help="Open the lock by calling this address."),
+    click.option("--method", type=click.Choice(["GET", "POST", "PUT"]), help="The relay's HTTP method."),
+    click.option("--body", help="What to send to the relay."),
+    click.option("--webhook", metavar="URL", help="Open the lock by a signed webhook."),
+    click.option("--user", metavar="NAME", help="Sign in to the lock. Its password is asked for."),
+    click.option(
+        "--header",
+        "headers",
+        metavar="NAME[: VALUE]",
+        multiple=True,
+        help="Send this to the lock. A missing value is asked for. Repeatable.",
+    ),
+    click.option("--certificate", type=click.File("rb"), help="Trust this certificate of the lock alone."),
+    click.option("--no-lock", is_flag=True, help="Have the server call nothing."),
+    click.option("--groups", metavar="A,B", help="Admit only these groups; '' admits everybody."),
+    click.option(
+        "--hours",
+        multiple=True,
+        help="As 'mon-fri 08:00-18:00', or 'always'. 'hol' is any holiday. "
+        "Hours that pass midnight belong to the day on which they begin. Repeatable.",
+    ),
+    click.option(
+        "--group-hours",
+        metavar="GROUP=HOURS",
+        multiple=True,
+        help="A group's own hours, as 'Night shift=mon-fri 22:00-06:00'. "
+        "'GROUP=' gives it the door's again. Repeatable.",
+    ),
+    click.option("--challenge/--no-challenge", default=None, help="Ask for head turns. On at first."),
+    click.option("--badge/--no-badge", default=None, help="Ask for a badge too. Off at first."),
+    click.option("--pin/--no-pin", default=None, help="Take a badge and PIN for a face. Off at first."),
+    click.option(
+        "--keep-faces",
+        metavar="DAYS",
+        type=click.IntRange(0, 30),
+        help="Keep the faces of its denials for so long. 0 at first.",
+    ),
+)
 
 
 @command.command("list")

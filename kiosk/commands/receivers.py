@@ -7,12 +7,12 @@ import click
 
 from kiosk.answers import EventType, Receiver, ReceiverChanges
 from kiosk.commands.common import (
-    Decorated,
     ServerGroup,
     confirm,
     connect,
     find_named,
     json_option,
+    stacked,
     yes_option,
 )
 from kiosk.commands.endpoints import new_webhook, show_signing_secret, sign_in
@@ -31,29 +31,25 @@ def command() -> None:
     """
 
 
-def receiver_options(function: Decorated) -> Decorated:
-    options = [
-        click.option("--webhook", metavar="URL", help="Send signed webhooks to this address."),
-        click.option("--mqtt", metavar="URL", help="Publish to this broker, as mqtt://HOST or mqtts://HOST."),
-        click.option("--user", metavar="NAME", help="Sign in to it. The password is asked for."),
-        click.option(
-            "--header",
-            "headers",
-            metavar="NAME[: VALUE]",
-            multiple=True,
-            help="Send this with each webhook. A missing value is asked for. Repeatable.",
-        ),
-        click.option(
-            "--certificate", type=click.File("rb"), help="A webhook's own, or that of a broker's authority."
-        ),
-        click.option("--topic", help="With which MQTT topics begin. [default: rdlrr]"),
-        click.option("--discovery", help="Home Assistant's prefix; '' for none. [default: homeassistant]"),
-        click.option("--events", metavar="A,B", help=f"Of {', '.join(EVENT_TYPES)}. All at first."),
-        click.option("--names/--no-names", default=None, help="Send people's names. Off at first."),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+receiver_options = stacked(
+    click.option("--webhook", metavar="URL", help="Send signed webhooks to this address."),
+    click.option("--mqtt", metavar="URL", help="Publish to this broker, as mqtt://HOST or mqtts://HOST."),
+    click.option("--user", metavar="NAME", help="Sign in to it. The password is asked for."),
+    click.option(
+        "--header",
+        "headers",
+        metavar="NAME[: VALUE]",
+        multiple=True,
+        help="Send this with each webhook. A missing value is asked for. Repeatable.",
+    ),
+    click.option(
+        "--certificate", type=click.File("rb"), help="A webhook's own, or that of a broker's authority."
+    ),
+    click.option("--topic", help="With which MQTT topics begin. [default: rdlrr]"),
+    click.option("--discovery", help="Home Assistant's prefix; '' for none. [default: homeassistant]"),
+    click.option("--events", metavar="A,B", help=f"Of {', '.join(EVENT_TYPES)}. All at first."),
+    click.option("--names/--no-names", default=None, help="Send people's names. Off at first."),
+)
 
 
 @command.command("list")

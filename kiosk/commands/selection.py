@@ -7,13 +7,14 @@ import click
 
 from kiosk.answers import Subject
 from kiosk.client import PEOPLE_AT_ONCE, Client
-from kiosk.commands.common import Decorated, confirm, find_subject, yes_option
+from kiosk.commands.common import confirm, find_subject, stacked, yes_option
 from kiosk.terminal import count, say_table
 
-
-def selection_options(command: Decorated) -> Decorated:
-    group = click.option("--group", metavar="NAME", help="Everybody in this group. It asks first.")
-    return click.argument("subjects", nargs=-1)(group(yes_option(command)))
+selection_options = stacked(
+    click.argument("subjects", nargs=-1),
+    click.option("--group", metavar="NAME", help="Everybody in this group. It asks first."),
+    yes_option,
+)
 
 
 @dataclass(frozen=True)

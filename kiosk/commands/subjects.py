@@ -11,7 +11,6 @@ from kiosk.answers import SharedChanges, Subject, SubjectChanges
 from kiosk.client import Client
 from kiosk.commands.common import (
     NEW_FILE,
-    Decorated,
     ServerGroup,
     ask_secret,
     at_option,
@@ -19,6 +18,7 @@ from kiosk.commands.common import (
     find_named,
     find_subject,
     json_option,
+    stacked,
 )
 from kiosk.commands.groups import check_new_groups
 from kiosk.commands.selection import Selection, selection_options
@@ -34,18 +34,14 @@ def command() -> None:
     """List, change and erase enrolled people. SUBJECT is a person's label or id."""
 
 
-def detail_options(function: Decorated) -> Decorated:
-    options = [
-        click.option("--name", help="The display name."),
-        click.option("--starts", metavar="DATE", help="The first day of access, as 2030-01-01, or 'now'."),
-        click.option("--expires", metavar="DATE", help="The last day of access, as 2030-12-31, or 'never'."),
-        click.option("--consent", help="A record of the person's consent. A refusal ends their access."),
-        click.option("--groups", metavar="A,B", help="All their groups; '' leaves none."),
-        click.option("--badges", metavar="A,B", help="All their card numbers; '' leaves none."),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+detail_options = stacked(
+    click.option("--name", help="The display name."),
+    click.option("--starts", metavar="DATE", help="The first day of access, as 2030-01-01, or 'now'."),
+    click.option("--expires", metavar="DATE", help="The last day of access, as 2030-12-31, or 'never'."),
+    click.option("--consent", help="A record of the person's consent. A refusal ends their access."),
+    click.option("--groups", metavar="A,B", help="All their groups; '' leaves none."),
+    click.option("--badges", metavar="A,B", help="All their card numbers; '' leaves none."),
+)
 
 
 @command.command("list")
