@@ -27,7 +27,9 @@ class Faces:
 
     @classmethod
     def of(cls, protocol: Protocol, reader: FaceReader) -> Self:
-        return cls(*(_read(part, reader) for part in (protocol.gallery, protocol.probes, protocol.strangers)))
+        """As in the service, only the enrolled are read precisely."""
+        visitors = (_read(part, reader, precise=False) for part in (protocol.probes, protocol.strangers))
+        return cls(_read(protocol.gallery, reader, precise=True), *visitors)
 
 
 @dataclass(frozen=True)
@@ -90,9 +92,10 @@ def model_of(shards: Sequence[tuple[Sequence[Member], Training]], recogniser: Re
     return recogniser.model([Shard.as_trained(training.learnt) for _, training in shards], source)
 
 
-def _read(samples: Sequence[Sample], reader: FaceReader) -> list[Seen]:
+def _read(samples: Sequence[Sample], reader: FaceReader, *, precise: bool) -> list[Seen]:
     seen = []
     for sample in samples:
         with suppress(Problem):
-            seen.append(Seen(uuid5(NAMESPACE_OID, sample.subject), reader.nearest_face(sample.encoded())))
+            face = reader.nearest_face(sample.encoded(), precise=precise)
+            seen.append(Seen(uuid5(NAMESPACE_OID, sample.subject), face))
     return seen

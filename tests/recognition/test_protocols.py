@@ -7,9 +7,18 @@ import pytest
 
 from app.faces import FaceReader
 from app.recognition import Recogniser, Tuning
-from bench import direct
+from bench import direct, protocols
 from bench.direct import Faces, Seen
 from bench.subgroups import Subgroup, strangers_admitted
+
+
+def test_visitors_are_read_as_the_server_reads_them(weights):
+    reader, caltech = FaceReader("photos", weights), protocols.load("caltech")
+    few = caltech.probes[:10]
+    faces = Faces.of(replace(caltech, gallery=few, probes=few, strangers=few), reader)
+    quick = [reader.nearest_face(sample.encoded(), precise=False).digest for sample in few]
+    assert [face.digest for _, face in faces.probes] == [face.digest for _, face in faces.strangers] == quick
+    assert [face.digest for _, face in faces.gallery] != quick
 
 
 @pytest.mark.parametrize(
