@@ -46,7 +46,7 @@ class Settings(BaseSettings):
     model_dir: Path | None = None
     """A folder of pretrained weights, under their makers' file names. If it is set, nothing is downloaded."""
     cache_dir: Path = user_cache_path("rdlrr")
-    """Holds downloaded weights and the converted networks. It must be writable."""
+    """Holds downloaded weights."""
     input: Input = "photos"
     """With photos, the server finds and aligns the face. With crops, each image is an aligned face already:
     it is turned grey, scaled down to at most 200 pixels a side, and never refused for its quality. A site

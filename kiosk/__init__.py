@@ -4,5 +4,5 @@ from kiosk.client import Client
 from kiosk.errors import BadInput, RdlrrError, Refused, Unreachable
 from kiosk.photos import Photo
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 __all__ = ["BadInput", "Client", "Photo", "RdlrrError", "Refused", "Unreachable"]

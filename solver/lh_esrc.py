@@ -1,5 +1,9 @@
 """LH-ESRC (Zheng et al. 2016): LRR, eigenfaces, orientation histograms and extended sparse representation.
 
+The paper is "Improved sparse representation with low-rank representation for robust face recognition". We
+have its text only up to the first stage. The other three are inferred from the abstract, and may differ from
+theirs.
+
 1. LRR cleans the photos. The paper's equation (8) prints +Y₂ where the Lagrangian gives -Y₂.
 2. An SVD gives each person three eigenfaces.
 3. Orientation histograms describe every image.

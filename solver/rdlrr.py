@@ -1,4 +1,14 @@
-"""RDLRR training (Gao et al. 2017), with the dictionary anchored to the photos. See docs/how-it-works.md."""
+"""RDLRR training (Gao et al. 2017). `bench/plain.py` is a slow version that keeps close to the paper.
+
+X holds the photos, H their labels, and Q the ideal code, in which a photo uses only its own person's atoms.
+The problem is not convex, so the answer need not be the best. It departs from the paper in these ways:
+
+- D is held near X. It starts as X, so a plain least-squares fit would take up every error and leave E empty.
+- Each block of Q is divided by its size, so that DQ is the person's mean however many photos they have.
+- Z starts at Q and W at H, which is near the answer. E is updated first, to take a cover before Z can fit it.
+- mu grows from 3 by 1.4 until the errors are under 1%. The paper's other rounds change nothing that matters.
+- lam is 1, not above 3. Once the light is taken out, a larger one leaves E nearly empty.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,9 @@
-"""Redraw a covered face from one person's photos, and say which pixels are hidden."""
+"""Redraw a covered face from one person's photos, and say which pixels are hidden.
+
+An orientation image can't be turned back into a face, so this works on grey levels. Without other evidence,
+hidden means unlike these photos: a deep shadow counts, and a cover of the skin's tone can be missed. What all
+of the photos cover can't be recovered.
+"""
 
 from dataclasses import dataclass
 from functools import cache

@@ -26,8 +26,13 @@ def command(host: str, port: int, workers: int) -> None:
     """Migrate the database and run the server. `rdlrr settings` lists the variables that set it up.
 
     It speaks plain HTTP. Put a TLS proxy in front of it before a network can reach it, and set
-    FORWARDED_ALLOW_IPS to the proxy's address. Pairing links then use https, and wrong keys are counted by
-    their real source.
+    FORWARDED_ALLOW_IPS to the proxy's address. The proxy must pass Host, set X-Forwarded-For and
+    X-Forwarded-Proto, accept uploads of 1 GiB, and wait ten minutes for an answer. Use /healthz for liveness
+    and /readyz for readiness. Neither answers during an upgrade.
+
+    Give all replicas the same settings. Their PostgreSQL user must own one empty database. A failover can
+    undo the latest suspensions and erasures, unless replication is synchronous. A server exits if its
+    database is away when it starts.
 
     Each worker keeps its own rate limits and metrics. For whole metrics, run servers on separate ports.
     A process holds up to 2,730 connections, or a third of `ulimit -Hn` if that is less.

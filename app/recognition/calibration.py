@@ -1,6 +1,6 @@
 """From raw evidence to scores, which for strangers are at most standard normal, and on to a threshold.
 
-The constants here were set on all the evaluation sets; docs/how-it-works.md says how.
+The constants here were set on all the evaluation sets. docs/how-it-works.md gives the steps in words.
 """
 
 import numpy as np

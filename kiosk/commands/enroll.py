@@ -134,10 +134,15 @@ def command(
     unless other dates prove the order; 01/02/30 always does. An expiry with no time, or with 00:00, lasts
     through that day in the site's time zone. The year 9999 means never.
 
-    From a small list, --sync may suspend five people or half, whichever is fewer, and otherwise a tenth.
-    A person belongs to the last list that named them. A list is old if it was saved before one that has since
-    named the same people; a copy is as old as its original. A group or date that was tightened by hand holds
-    until a list agrees with it. While a list shows a removed badge, that person's badges stay as they are.
+    Harmless columns, such as e-mail, are ignored. Any other stops the import, and so does a blank or unclear
+    consent or status. A list never undoes a suspension or a refusal of consent, and an old list only takes
+    access away. The preview names everybody from whom something is held back.
+
+    --sync leaves alone people whom no list has named. From a small list, it may suspend five people or half,
+    whichever is fewer, and otherwise a tenth. A person belongs to the last list that named them. A list is
+    old if it was saved before one that has since named the same people; a copy is as old as its original. A
+    group or date that was tightened by hand holds until a list agrees with it. While a list shows a removed
+    badge, that person's badges stay as they are.
     """
     list_options["columns"] |= dict.fromkeys(ignore, "ignored")
     options = cast(ListOptions, {name: value for name, value in list_options.items() if value is not None})

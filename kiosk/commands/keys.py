@@ -11,7 +11,18 @@ from kiosk.terminal import local_time, note, say, say_json, say_table
 
 @click.group("keys", cls=ServerGroup)
 def command() -> None:
-    """List, create and revoke keys."""
+    """List, create and revoke keys.
+
+    A viewer sees no face, and only the end of a badge's number. An enroller may try a photo, and shut anybody
+    out. Only an admin may:
+
+    \b
+      lift a suspension or a refusal of consent, or give a PIN;
+      change a subject, by which a staff list gives groups and badges;
+      loosen the dates, groups or badges that an admin has limited;
+      enrol a face that looks like somebody else's;
+      give a first photo to somebody in a reserved group.
+    """
 
 
 @command.command("list")

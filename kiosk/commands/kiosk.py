@@ -61,13 +61,19 @@ def command(
     video starts at a keyframe: if so, set the camera's keyframe interval to a second or two. A video file
     is thinned to --fps, and a folder is read in natural order; then the command ends.
 
-    A camera's address is never printed. In its password, write # as %23, / as %2F, ? as %3F and % as %25.
-    After a wrong password the kiosk waits a minute, because cameras lock an account after quick tries.
-    If --camera-ca-file holds authorities, the camera's certificate must be made for the address in --source.
+    Badges come from standard input, one a line. Set the reader to serial mode, so that the kiosk notices if
+    it is unplugged. For a PIN, the person shows their badge, and within 20 seconds types *, the PIN and
+    Enter.
 
-    The --on-grant command is split into words as a shell would. Its environment holds RDLRR_SUBJECT,
-    RDLRR_DISPLAY_NAME and RDLRR_ATTEMPT_ID, which a script must quote, and neither the key nor the camera's
-    address. The kiosk waits for it, sends its output to standard error, and kills it after 30 seconds.
+    A network camera's address starts with rtsp://, rtsps://, http:// or https://. It is never printed. In its
+    password, write # as %23, / as %2F, ? as %3F and % as %25. After a wrong password the kiosk waits a
+    minute, because cameras lock an account after quick tries. If --camera-ca-file holds authorities, the
+    camera's certificate must be made for the address in --source.
+
+    --on-grant can drive a relay: choose one that falls back by itself. The command is split into words as a
+    shell would. Its environment holds RDLRR_SUBJECT, RDLRR_DISPLAY_NAME and RDLRR_ATTEMPT_ID, which a script
+    must quote, and neither the key nor the camera's address. The kiosk waits for it, sends its output to
+    standard error, and kills it after 30 seconds.
 
     \b
     The door stays shut in every fault:

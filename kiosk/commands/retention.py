@@ -12,7 +12,15 @@ CAUSES = {"expired": "expires", "no_consent": "withdraws consent", "unseen": "wa
 
 @click.group("retention", cls=ServerGroup, default="show")
 def command() -> None:
-    """Have faces erased a set time after a person expires, withdraws consent or was last seen."""
+    """Have faces erased a set time after a person expires, withdraws consent or was last seen.
+
+    A rule erases photos, templates, what was learnt from them, and kept faces that may be theirs. Their name,
+    details and events stay. --unseen waits for somebody whose access has not begun.
+
+    Days count from when the server learnt of the cause, and only while it runs. After a restore, every count
+    starts again. If the clock jumps more than a week ahead, or the server was off that long, erasing stops
+    and the console says so. Put the clock right, or run trust-clock.
+    """
 
 
 @command.command()

@@ -133,7 +133,10 @@ def set_details(subject: str, **options: str | None) -> None:
 @click.argument("subject")
 @click.argument("number")
 def add_badge(subject: str, number: str) -> None:
-    """Give a person one more badge."""
+    """Give a person one more badge.
+
+    With no badge, their subject serves as one, unless that number is another's badge or was removed.
+    """
     _change(subject, badges=[*find_subject(connect(), subject)["badges"], number])
 
 
@@ -157,7 +160,10 @@ def remove_badge(subject: str, number: str) -> None:
 @click.argument("subject")
 @click.option("--remove", is_flag=True, help="Take their PIN away.")
 def set_pin(subject: str, remove: bool) -> None:
-    """Give a person a PIN, which is asked for. This also frees one that wrong tries have locked."""
+    """Give a person a PIN, which is asked for. This also frees one that wrong tries have locked.
+
+    It has 4 to 12 digits, and one such as 1234 is refused. Groups, hours and dates hold as for a face.
+    """
     _change(subject, pin=None if remove else ask_secret("The PIN"))
 
 
@@ -206,7 +212,12 @@ def regroup(subjects: Sequence[str], group: str | None, yes: bool, add: str, rem
 @command.command("withdraw-consent")
 @click.argument("subject")
 def withdraw_consent(subject: str) -> None:
-    """Record that a person no longer consents, which ends their access."""
+    """Record that a person no longer consents, which ends their access.
+
+    The server reads any consent record. It knows English, and the word for no in many languages. A record
+    must hold a word that it knows, or be only a date or a reference such as C-17. If the person agrees again,
+    an admin writes a clear yes, such as "signed" and the date.
+    """
     _change(subject, consent=f"withdrawn {date.today()}")  # noqa: DTZ011  (the local day)
 
 
@@ -214,7 +225,12 @@ def withdraw_consent(subject: str) -> None:
 @selection_options
 @click.option("--photo", metavar="ID", help="Erase only this photo.")
 def erase(subjects: Sequence[str], group: str | None, yes: bool, photo: str | None) -> None:
-    """Erase people for good: their photos, their names and what the model learnt from them."""
+    """Erase people for good: their photos, their names and what the model learnt from them.
+
+    The server then clears the database's files, after any backup that is under way. On PostgreSQL that needs
+    free disk space of twice the database's size, and changes to people wait for it, except a suspension.
+    Messages that still wait for a receiver go out without the name.
+    """
     client = connect()
     chosen = Selection.of(client, subjects, group)
     if photo is not None and len(chosen.people) > 1:
@@ -234,7 +250,12 @@ def erase(subjects: Sequence[str], group: str | None, yes: bool, photo: str | No
 @click.argument("subject")
 @click.argument("file", type=NEW_FILE)
 def export(subject: str, file: Path) -> None:
-    """Write all that is held about a person to FILE, as a zip that they can read."""
+    """Write all that is held about a person to FILE, as a zip that they can read.
+
+    Its index.html shows their details, consent, faces and events, with who looked at them. It has the same
+    for programs, and their templates. A face that a door has kept is in it if it was recognised as theirs.
+    One that only may be theirs is listed and left out.
+    """
     client = connect()
     person = find_subject(client, subject)
     with private_file(file) as output:
