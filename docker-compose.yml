@@ -1,4 +1,12 @@
 # PostgreSQL, two replicas, backups and a TLS proxy. `rdlrr secrets` writes the .env that this needs: see docs/site.md.
+#
+#   Read the logs                 docker compose logs -f replica-1 replica-2
+#   Replace a lost admin key      docker compose exec replica-1 rdlrr admin-key
+#   Restart without a pause       docker compose restart replica-1, and when it is healthy, the other
+#   Change the encryption key     put it in .env; docker compose run --rm replica-1 reencrypt; docker compose up -d
+#   Destroy all but the backups   docker compose down --volumes
+#
+# Backups go by BACKUP_HOURS, BACKUP_KEEP, BACKUP_FOLDER and BACKUP_USER (the folder's owner, as 1000:1000) in .env.
 name: rdlrr
 
 x-service: &service

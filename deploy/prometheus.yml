@@ -1,4 +1,8 @@
-# Scrapes both replicas of docker-compose.yml through the proxy. See docs/site.md#monitoring.
+# Scrapes both replicas of docker-compose.yml through the proxy.
+#
+# 1. Copy this file and alerts.yml to Prometheus's folder, and put your site's name in place of doors.example.org.
+# 2. There, run `rdlrr keys create Prometheus --role viewer > viewer.key`, and add the site's root.crt.
+# 3. Run `promtool check config prometheus.yml`, and start Prometheus.
 rule_files: [alerts.yml]
 
 scrape_configs:
