@@ -1,5 +1,6 @@
 """Capture, send and show. The server keeps the rules of a visit, and every fault leaves the door shut."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -18,6 +19,7 @@ PIN_MARK = "*"  # begins a line that is a PIN, so that the next person's badge i
 PIN_SECONDS = 20.0  # to type it in, after the badge
 WALK_IN_SECONDS = 4.0  # after a PIN has opened the door, in which their face is not looked at
 LINGER_SECONDS = 0.5  # between frames of somebody who has been let in
+REMEMBERED_DECISIONS = 1000  # far more than are made while one person stays
 
 
 def seconds_to_skip(answer: Doorway) -> float:
@@ -47,7 +49,7 @@ class DoorLoop:
         self._heartbeat_due = self._resting_until = self._skipping_until = float("-inf")
         self._answered_at: float | None = None
         self._pending: str | None = None
-        self._decided: str | None = None
+        self._decided: deque[str | None] = deque(maxlen=REMEMBERED_DECISIONS)
         self._camera_cause: str | None = None
         self.fault: str | None = None
 
@@ -126,10 +128,10 @@ class DoorLoop:
             self._resting_until = at + WALK_IN_SECONDS
 
     def _act_on(self, answer: Doorway) -> None:
-        """A decision is told again while its visitor stays, in case the reply was lost."""
-        if answer["outcome"] not in ("granted", "denied") or answer["attempt"] == self._decided:
+        """A decision is told again while its visitor stays, even after others, in case the reply was lost."""
+        if answer["outcome"] not in ("granted", "denied") or answer["attempt"] in self._decided:
             return
-        self._decided = answer["attempt"]
+        self._decided.append(answer["attempt"])
         if answer["outcome"] == "denied":
             self._display.denied(answer["attempt"])
             return

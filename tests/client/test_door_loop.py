@@ -132,6 +132,13 @@ def test_a_pin_follows_its_badge(play, typed, lines):
     assert play("." * 50, ScriptedServer(), lambda: next(keys, None)) == lines
 
 
+def test_a_grant_that_is_told_again_after_another_decision_opens_once():
+    server, keys, on_grant = ScriptedServer(), iter([None, "17", "*0000"]), Mock()
+    server.try_pin = lambda *_: IDLE | {"show": "denied", "attempt": "2", "outcome": "denied"}
+    DoorLoop(server, lambda: next(keys, None), on_grant).run(Frame(tick / 2, b"A") for tick in range(5))
+    on_grant.assert_called_once()
+
+
 def test_faces_need_no_reader_at_a_door_that_takes_pins(play):
     def unplugged():
         raise ReaderLost("unplugged")
