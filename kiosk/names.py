@@ -12,7 +12,7 @@ _SILENT = re.compile("[\u0300-\u036f'’ʼ]")  # the accents of Latin, Greek and
 
 
 def folded(name: str) -> str:
-    """As on the server, case, outer spaces, invisible marks and Unicode form make no difference."""
+    """Case, outer spaces, invisible marks and Unicode form make no difference."""
     if name.isascii():  # as most are, in a list of thousands
         return name.lower().strip()
     visible = "".join(character for character in name if unicodedata.category(character) != "Cf")

@@ -14,6 +14,7 @@ from app.store import subjects
 from app.store.audit import Actor
 from app.store.tables import Record, now
 from kiosk import consent
+from kiosk.names import folded
 
 _LOOSENINGS = {
     "starts_at": "bring forward a start that an admin set",
@@ -102,7 +103,7 @@ class Authority:
                 raise Problem(409, "already_enrolled", detail, subject=other.subject, subject_id=other.id)
 
     def _check(self, person: Record, changes: Mapping[str, Any], limits: set[str]) -> None:
-        if subjects.fold(changes.get("subject", person.subject)) != person.folded:
+        if folded(changes.get("subject", person.subject)) != person.folded:
             self._require_admin("change somebody's ID")  # a staff list gives groups and badges by it
         if person.suspended and changes.get("suspended") is False:
             self._require_admin("lift a suspension")

@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 
 from app.problems import Problem
 from app.store import subjects
-from app.store.subjects import fold
 from app.store.tables import Record
+from kiosk.names import folded
 
 REMEMBERED = 50  # of a person's removed badges
 
@@ -24,7 +24,7 @@ def holder(connection: Connection, number: str) -> Record | None:
 def carriers(connection: Connection) -> set[UUID]:
     """Everybody whom `holder` would give for some number."""
     everybody = subjects.page(connection, subjects.Filter())
-    issued = {fold(number) for person in everybody for number in person.badges}
+    issued = {folded(number) for person in everybody for number in person.badges}
     return {p.id for p in everybody if p.badges or (_uses_label(p) and p.folded not in issued)}
 
 
@@ -33,7 +33,7 @@ def _uses_label(person: Record) -> bool:
 
 
 def among(number: str, numbers: Iterable[str]) -> bool:
-    return fold(number) in map(fold, numbers)
+    return folded(number) in map(folded, numbers)
 
 
 def require_free(connection: Connection, person: Record | None, numbers: Iterable[str]) -> None:

@@ -16,8 +16,8 @@ from app.problems import Problem
 from app.store import audit, changes, clock, doors, keys
 from app.store.audit import Actor
 from app.store.database import Database
-from app.store.subjects import fold
 from app.store.tables import Record, now
+from kiosk.names import folded
 
 PAIRING_LIFETIME = timedelta(minutes=10)
 PAIRING_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # nothing that reads as something else
@@ -59,7 +59,7 @@ def _resolve(
     resolved = dict(fields)
     if "name" in fields:
         for other in doors.page(connection):
-            if fold(other.name) == fold(fields["name"]) and not (door and door.id == other.id):
+            if folded(other.name) == folded(fields["name"]) and not (door and door.id == other.id):
                 detail = f"There is already a door called {other.name}. Choose another name."
                 raise Problem(409, "door_exists", detail, door_id=other.id)
     if "groups" in fields:
@@ -72,12 +72,12 @@ def _resolve(
 
 
 def _by_group(hours: Mapping[str, Any], admitted: list[str]) -> dict[str, Any]:
-    names, by_group = {fold(name): name for name in admitted}, {}
+    names, by_group = {folded(name): name for name in admitted}, {}
     for name, periods in hours.items():
-        if fold(name) not in names:
+        if folded(name) not in names:
             detail = f"This door does not list {name}. Add the group to the door before you give it hours."
             raise Problem(422, "group_not_admitted", detail)
-        by_group[names[fold(name)]] = periods
+        by_group[names[folded(name)]] = periods
     return by_group
 
 

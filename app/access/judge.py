@@ -17,6 +17,7 @@ from app.store import audit, keys, subjects
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import Record, now
+from kiosk.names import folded
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def door_of(caller: Caller) -> UUID:
 
 def claim_of(connection: Connection, door: Record, badge: str) -> Claim:
     if holder := badges.holder(connection, badge):
-        return Claim(person=holder.id, badge=subjects.fold(badge))
+        return Claim(person=holder.id, badge=folded(badge))
     return Claim(person=uuid5(door.id, badge))
 
 

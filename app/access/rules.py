@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 
 from app.access import pins
 from app.store import holidays
-from app.store.subjects import fold
 from app.store.tables import Record, now
 from kiosk import consent
+from kiosk.names import folded
 
 Way = Literal["face", "pin"]
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun", "hol"]
@@ -131,7 +131,7 @@ def _schedules(door: Record, person: Record) -> list[list[Any]]:
     if not door.groups:
         return [door.hours]
     theirs = group_keys(person.groups)
-    return [door.group_hours.get(name, door.hours) for name in door.groups if fold(name) in theirs]
+    return [door.group_hours.get(name, door.hours) for name in door.groups if folded(name) in theirs]
 
 
 def _is_open(schedules: list[list[Any]], time: SiteTime) -> bool:
@@ -140,4 +140,4 @@ def _is_open(schedules: list[list[Any]], time: SiteTime) -> bool:
 
 def group_keys(names: Iterable[str]) -> set[str]:
     """Groups are told apart as labels are."""
-    return set(map(fold, names))
+    return set(map(folded, names))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
-from app.store.subjects import fold
+from kiosk.names import folded
 
 MAX_NAME = 200
 MAX_FOLDED = 600  # one character can fold into many, and PostgreSQL's index entries are bounded
@@ -20,7 +20,7 @@ def _plain(text: str, allowed: str = "") -> str:
 
 def _name(text: str) -> str:
     text = _plain(text)
-    if not 0 < len(fold(text)) <= MAX_FOLDED:
+    if not 0 < len(folded(text)) <= MAX_FOLDED:
         raise ValueError(f"write 1 to {MAX_NAME} visible characters")
     return text
 
@@ -28,7 +28,7 @@ def _name(text: str) -> str:
 def _each_once(names: list[str]) -> list[str]:
     firsts: dict[str, str] = {}
     for name in names:
-        firsts.setdefault(fold(name), name)
+        firsts.setdefault(folded(name), name)
     return list(firsts.values())
 
 

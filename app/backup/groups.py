@@ -7,8 +7,7 @@ from sqlalchemy import Connection
 
 from app.backup.archive import Archive
 from app.store import groups, tables
-from app.store.subjects import fold
-from kiosk.names import unused
+from kiosk.names import folded, unused
 
 GroupName = Callable[[str], str]  # what the site calls a group that the archive names
 
@@ -27,12 +26,12 @@ def restore_groups(connection: Connection, archive: Archive) -> GroupName:
             group = groups.create(connection, free, id=group_id)
         if reserved:
             groups.change(connection, group.id, reserved=True)
-        names[fold(name)] = group.name
+        names[folded(name)] = group.name
 
     def present_name(name: str) -> str:
-        if fold(name) not in names:  # as in an archive of 0.1.0, which has no table of groups
+        if folded(name) not in names:  # as in an archive of 0.1.0, which has no table of groups
             restore(groups.id_of_free_text(name), name, reserved=False)
-        return names[fold(name)]
+        return names[folded(name)]
 
     for row in archived:
         restore(row["id"], row["name"], row["reserved"])

@@ -13,8 +13,9 @@ from app.backup.groups import GroupName
 from app.backup.stricter import PERSON, Kept, of_person
 from app.store.photos import NO_TEMPLATE
 from app.store.shards import reset
-from app.store.subjects import derived, fold, index_badges
+from app.store.subjects import derived, index_badges
 from app.store.tables import atoms, audit, gallery, learnt, photos, shards, subjects
+from kiosk.names import folded
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def _keep_limits(
     archived: list[Row], own: dict[UUID, Row], changed: set[UUID]
 ) -> tuple[list[Row], list[Kept]]:
     by_label = {row["folded"]: row for row in own.values()}
-    carried = {fold(number) for row in own.values() for number in row["badges"]}
+    carried = {folded(number) for row in own.values() for number in row["badges"]}
 
     def at_present(row: Row) -> Row:
         # Somebody who has been enrolled afresh has another id.
@@ -87,7 +88,7 @@ def _keep_limits(
             return present
         # An earlier restore removed them, and with them the limits that the log says they were given.
         row = row | {"suspended": True} if row["id"] in changed else row
-        given_away = [number for number in row["badges"] if fold(number) in carried]
+        given_away = [number for number in row["badges"] if folded(number) in carried]
         return row | {"removed_badges": row["removed_badges"] + given_away}
 
     merged = [of_person(row, at_present(row)) for row in archived]

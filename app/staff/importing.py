@@ -15,8 +15,8 @@ from app.staff.plan import Plan, Planner, StaffList, Step
 from app.store import audit, listings, subjects
 from app.store.audit import Actor
 from app.store.database import Database
-from app.store.subjects import fold
 from app.store.tables import now
+from kiosk.names import folded
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ def note_photos(
 ) -> None:
     """These files, by name, have been enrolled from a list, and need not be sent again."""
     with database.write() as connection:
-        listings.mark(connection, [subject_id], fold(list_name), min(listed_at, now()))
+        listings.mark(connection, [subject_id], folded(list_name), min(listed_at, now()))
         listings.add_files(connection, subject_id, starmap(file_mark, sizes.items()))
 
 
@@ -85,10 +85,10 @@ def _changes(plan: Plan) -> Iterator[tuple[UUID, dict[str, Any]]]:
     steps: dict[UUID, Step] = {
         step.subject_id: step for step in (*plan.leavers, *plan.steps) if step.subject_id and step.fields
     }
-    wanted_by = {fold(badge): who for who, step in steps.items() for badge in step.fields.get("badges", ())}
+    wanted_by = {folded(badge): who for who, step in steps.items() for badge in step.fields.get("badges", ())}
     for who, step in steps.items():
         held = step.before.get("badges", [])
-        if (kept := [badge for badge in held if wanted_by.get(fold(badge), who) == who]) != held:
+        if (kept := [badge for badge in held if wanted_by.get(folded(badge), who) == who]) != held:
             yield who, {"badges": kept}
     for who, step in steps.items():
         yield who, step.fields

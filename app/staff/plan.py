@@ -18,11 +18,10 @@ from app.staff.entries import Entry
 from app.staff.held_back import allowed
 from app.staff.photos import PhotoFolder
 from app.store import erased, groups, listings, subjects
-from app.store.subjects import fold
 from app.store.tables import Record, now
 from kiosk import consent
 from kiosk.errors import BadInput
-from kiosk.names import nearest
+from kiosk.names import folded, nearest
 from kiosk.terminal import count
 
 USUAL_SHARE = 0.1  # of a list's people, who leave at once
@@ -96,7 +95,7 @@ class Planner:
     def __init__(self, connection: Connection, authority: Authority, staff: StaffList) -> None:
         self._authority = authority
         self._staff = staff
-        self._bring_back = set(map(fold, staff.bring_back))
+        self._bring_back = set(map(folded, staff.bring_back))
         self._listed_at = (
             listings.saved_at(connection, staff.digest, min(staff.saved_at, now()))
             if staff.saved_at
@@ -105,7 +104,7 @@ class Planner:
         self._people = {person.folded: person for person in subjects.page(connection, subjects.Filter())}
         self._groups = {group.folded: group for group in groups.page(connection)}
         self._was_erased = erased.label_test(connection)
-        self._listed = [self._people.get(fold(entry.subject)) for entry in staff.entries]
+        self._listed = [self._people.get(folded(entry.subject)) for entry in staff.entries]
         self._is_old = staff.saved_at is not None and any(
             person and person.list_name == staff.name and person.listed_at > self._listed_at
             for person in self._listed
@@ -132,7 +131,7 @@ class Planner:
             step.note("no_consent", "They have not consented.")
         elif entry.is_inactive:
             step.note("inactive", "They are not active.")
-        elif fold(entry.subject) not in self._bring_back and self._was_erased(fold(entry.subject)):
+        elif folded(entry.subject) not in self._bring_back and self._was_erased(folded(entry.subject)):
             step.note("erased", "They were erased, and come back only if you ask.")
         elif self._is_old:
             step.note("held_back", "An old list enrols nobody.")
@@ -198,15 +197,15 @@ class Planner:
         """With groups spelt as the site spells them."""
         if "groups" not in entry.details:
             return entry.details
-        known = ((self._groups.get(fold(name)), name) for name in entry.details["groups"])
+        known = ((self._groups.get(folded(name)), name) for name in entry.details["groups"])
         return entry.details | {"groups": list(dict.fromkeys(g.name if g else name for g, name in known))}
 
     def _group_id(self, name: str) -> str | None:
-        return str(group.id) if (group := self._groups.get(fold(name))) else None
+        return str(group.id) if (group := self._groups.get(folded(name))) else None
 
     def _is_approved(self, step: Step, person: Record | None, fields: dict[str, Any]) -> bool:
         try:
-            named = (self._groups.get(fold(name)) for name in fields.get("groups", ()))
+            named = (self._groups.get(folded(name)) for name in fields.get("groups", ()))
             self._authority.approve_groups(person, filter(None, named))
             self._authority.approve(person, fields)
         except Problem as problem:
@@ -231,14 +230,14 @@ class Planner:
         """A badge passes from one person to another only if the list takes it from the first."""
         planned = {step.subject_id: step.fields["badges"] for step in steps if "badges" in step.fields}
         holders = {
-            fold(badge): person
+            folded(badge): person
             for person in self._people.values()
             for badge in person.badges
-            if person.id not in planned or fold(badge) in map(fold, planned[person.id])
+            if person.id not in planned or folded(badge) in map(folded, planned[person.id])
         }
         for step in steps:
             for badge in list(step.fields.get("badges", ())):
-                if (holder := holders.get(fold(badge))) and holder.id != step.subject_id:
+                if (holder := holders.get(folded(badge))) and holder.id != step.subject_id:
                     step.note("refused", badges.taken(badge, holder).detail)
                     step.fields["badges"] = [other for other in step.fields["badges"] if other != badge]
             if "badges" in step.before and step.fields["badges"] == step.before["badges"]:
@@ -265,7 +264,7 @@ class Planner:
         )
 
     def _new_groups(self, steps: list[Step]) -> list[NewGroup]:
-        named = {fold(name): name for step in steps for name in step.fields.get("groups", ())}
+        named = {folded(name): name for step in steps for name in step.fields.get("groups", ())}
         existing = [group.name for group in self._groups.values()]
         return [
             NewGroup(name, nearest(name, existing)) for key, name in named.items() if key not in self._groups
@@ -274,4 +273,4 @@ class Planner:
 
 def _meaning(value: object) -> object:
     """Neither the order nor the spelling of groups and badges matters."""
-    return set(map(fold, value)) if isinstance(value, list) else value
+    return set(map(folded, value)) if isinstance(value, list) else value

@@ -8,9 +8,8 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, true
 
 from app.problems import Problem
 from app.store.lists import elements, holds
-from app.store.subjects import fold
 from app.store.tables import Record, doors, groups, subjects
-from kiosk.names import nearest
+from kiosk.names import folded, nearest
 
 _BY_NAME = select(groups).where(groups.c.folded == bindparam("folded"))
 _FREE_TEXT = UUID("6c0f3f0e-5b1d-4c52-9d0a-7e0b8f6a2d41")
@@ -18,11 +17,11 @@ _FREE_TEXT = UUID("6c0f3f0e-5b1d-4c52-9d0a-7e0b8f6a2d41")
 
 def id_of_free_text(name: str) -> UUID:
     """For a group of 0.1.0, which was only a name. So a site and its archives agree on which is which."""
-    return uuid5(_FREE_TEXT, fold(name))
+    return uuid5(_FREE_TEXT, folded(name))
 
 
 def create(connection: Connection, name: str, **values: Any) -> Record:
-    values = {"id": uuid4(), "name": name, "folded": fold(name), **values}
+    values = {"id": uuid4(), "name": name, "folded": folded(name), **values}
     return connection.execute(insert(groups).returning(groups), values).one()
 
 
@@ -33,7 +32,7 @@ def get(connection: Connection, group_id: UUID) -> Record:
 
 
 def by_name(connection: Connection, name: str) -> Record | None:
-    return connection.execute(_BY_NAME, {"folded": fold(name)}).first()
+    return connection.execute(_BY_NAME, {"folded": folded(name)}).first()
 
 
 def called(connection: Connection, name: str) -> Record:
@@ -52,7 +51,7 @@ def near(connection: Connection, name: str) -> list[Record]:
 
 def page(connection: Connection, limit: int | None = None, after: str | None = None) -> list[Record]:
     query = select(groups).order_by(groups.c.folded).limit(limit)
-    return list(connection.execute(query.where(groups.c.folded > fold(after)) if after else query))
+    return list(connection.execute(query.where(groups.c.folded > folded(after)) if after else query))
 
 
 def sizes(connection: Connection, names: Iterable[str]) -> dict[str, int]:
@@ -73,7 +72,7 @@ def doors_admitting(connection: Connection, name: str) -> list[Record]:
 
 def change(connection: Connection, group_id: UUID, **values: Any) -> Record:
     if "name" in values:
-        values["folded"] = fold(values["name"])
+        values["folded"] = folded(values["name"])
     changed = update(groups).where(groups.c.id == group_id).values(values)
     return connection.execute(changed.returning(groups)).one()
 

@@ -1,6 +1,5 @@
 """People, found by id or by a label whose case, outer spaces and Unicode form do not matter."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +12,7 @@ from app.problems import Problem
 from app.store import clock, erased
 from app.store.lists import holds
 from app.store.tables import Record, badges, subjects, tombstones
-from kiosk.names import searchable
+from kiosk.names import folded, searchable
 
 _BY_IDS = select(subjects).where(subjects.c.id.in_(bindparam("ids", expanding=True)))
 _IN_BRIEF = _BY_IDS.with_only_columns(
@@ -53,15 +52,8 @@ class Filter:
             subjects.c.search_text if self.in_badges else subjects.c.sort_name + " " + subjects.c.folded
         )
         words = [searched.contains(word, autoescape=True) for word in searchable(text).split()]
-        in_label = subjects.c.folded.contains(fold(text), autoescape=True)  # which may be only punctuation
+        in_label = subjects.c.folded.contains(folded(text), autoescape=True)  # which may be only punctuation
         return in_label | and_(*words) if words else in_label
-
-
-def fold(label: str) -> str:
-    if label.isascii():  # the same, at a tenth of the cost
-        return label.lower().strip()
-    visible = "".join(character for character in label if unicodedata.category(character) != "Cf")
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()).strip()
 
 
 def name_of(person: Record) -> str:
@@ -83,11 +75,11 @@ def label_taken(holder: Record) -> Problem:
 
 
 def by_label(connection: Connection, label: str) -> Record | None:
-    return connection.execute(_BY_LABEL, {"folded": fold(label)}).first()
+    return connection.execute(_BY_LABEL, {"folded": folded(label)}).first()
 
 
 def with_badge(connection: Connection, number: str) -> list[Record]:
-    return list(connection.execute(_BY_BADGE, {"folded": fold(number)}))
+    return list(connection.execute(_BY_BADGE, {"folded": folded(number)}))
 
 
 def get(connection: Connection, subject_id: UUID) -> Record:
@@ -147,7 +139,7 @@ def index_badges(connection: Connection, people: Iterable[Mapping[str, Any]]) ->
     rows = [
         {"folded": number, "subject_id": person["id"]}
         for person in people
-        for number in set(map(fold, person.get("badges", ())))
+        for number in set(map(folded, person.get("badges", ())))
     ]
     if rows:
         connection.execute(_INDEX_BADGES, rows)
@@ -170,7 +162,7 @@ def derived(person: Mapping[str, Any]) -> dict[str, Any]:
     """The columns by which a person is found and sorted."""
     label, name = person["subject"], person.get("display_name")
     return {
-        "folded": fold(label),
+        "folded": folded(label),
         "sort_name": searchable(name or label),
         "search_text": searchable(" ".join([label, name or "", *person.get("badges", ())])),
     }

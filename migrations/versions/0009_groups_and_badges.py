@@ -4,9 +4,8 @@ import sqlalchemy as sa
 from alembic import op
 
 from app.store.groups import id_of_free_text
-from app.store.subjects import fold
 from app.store.tables import Record
-from kiosk.names import searchable, unused
+from kiosk.names import folded, searchable, unused
 
 revision = "0009"
 down_revision = "0008"
@@ -46,8 +45,8 @@ def _rewrite_doors(spellings: dict[str, str]) -> None:
     doors, rows = _read("doors", "name")
     written, seen = [door.name for door in rows], set()
     for door in rows:
-        written.append(name := unused(door.name, written) if fold(door.name) in seen else door.name)
-        seen.add(fold(name))
+        written.append(name := unused(door.name, written) if folded(door.name) in seen else door.name)
+        seen.add(folded(name))
         values = {"name": name, "groups": _spelt_alike(door.groups, spellings)}
         op.execute(doors.update().where(doors.c.id == door.id).values(values))
 
@@ -70,4 +69,4 @@ def _read(name: str, *texts: str) -> tuple[sa.TableClause, list[Record]]:
 
 def _spelt_alike(names: list[str], spellings: dict[str, str]) -> list[str]:
     """Names that differ only in case were always one group. Its first spelling stands."""
-    return list(dict.fromkeys(spellings.setdefault(fold(name), name) for name in names))
+    return list(dict.fromkeys(spellings.setdefault(folded(name), name) for name in names))

@@ -9,9 +9,9 @@ from app.api.fields import Body, Names
 from app.api.guard import Call, allow, guarded_router
 from app.api.routes.subjects import authority_of
 from app.gallery import people
-from app.store.subjects import fold
 from app.store.tables import Record
 from kiosk.client import PEOPLE_AT_ONCE
+from kiosk.names import folded
 
 router = guarded_router("people")
 
@@ -28,8 +28,8 @@ class SharedChanges(People):
     remove_groups: Names = Field([])
 
     def for_one(self, person: Record) -> dict[str, Any]:
-        leaving = set(map(fold, self.remove_groups))
-        groups = [name for name in (*person.groups, *self.add_groups) if fold(name) not in leaving]
+        leaving = set(map(folded, self.remove_groups))
+        groups = [name for name in (*person.groups, *self.add_groups) if folded(name) not in leaving]
         return {"groups": groups, "suspended": person.suspended if self.suspended is None else self.suspended}
 
 

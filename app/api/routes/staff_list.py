@@ -21,12 +21,12 @@ from app.staff.entries import Reading, read_entries
 from app.staff.photos import PhotoFolder
 from app.staff.plan import NewGroup, Plan, StaffList, Step
 from app.staff.sheet import IGNORED, MAX_ROWS, Sheet
-from app.store.subjects import fold
 from app.store.tables import now
 from kiosk.answers import ListColumn, ListMeaning
 from kiosk.dates import DateOrder
 from kiosk.errors import BadInput
 from kiosk.files import MAX_FOLDER_PHOTOS, MAX_TABLE_BYTES
+from kiosk.names import folded
 from kiosk.questions import Unclear
 
 OPTIONS_BYTES = 16 * 2**20
@@ -116,7 +116,7 @@ def _read(call: Call, file: UploadFile, options: ListOptions) -> tuple[Sheet, St
         sheet = read_columns(name, data, options.columns, options.encoding, options.sheet)
         entries = read_entries(sheet, reading)
     return sheet, StaffList(
-        name=fold(options.name),
+        name=folded(options.name),
         entries=entries,
         folder=PhotoFolder(options.folder, options.photos),
         saved_at=None if options.newest else options.saved_at or now(),
