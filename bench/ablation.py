@@ -64,8 +64,7 @@ ON_CROPS: dict[str, Variant] = {
 
 
 def print_ablation(input: Input, variants: Mapping[str, Variant], names: Sequence[str]) -> None:
-    with weights() as source:
-        reader, embedder = FaceReader(input, source), load_embedder(source) if input == "photos" else None
+    reader, embedder = FaceReader(input, weights()), load_embedder(weights()) if input == "photos" else None
     recogniser = Recogniser(input, embedder, Tuning())
     sets = [Faces.of(protocols.load(name), reader) for name in names]
     print_table(

@@ -22,7 +22,7 @@ from app.scratch import ScratchServer, scratch_server
 from bench import pointing, visits
 from bench.heads import WALL, Cover, refilmed
 from bench.protocols import DATA
-from bench.weights import weights
+from bench.weights import photo_reader
 from kiosk import Client, Photo
 from kiosk.answers import Doorway
 from kiosk.door.loop import seconds_to_skip
@@ -238,14 +238,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS, action="append")
     parts = parser.parse_args().only or PARTS
-    with weights() as source:
-        reader = FaceReader("photos", source)
     with (
         scratch_server(RDLRR_INPUT="photos", RDLRR_KIOSK_RATE="1000", RDLRR_THREADS="1") as server,
         Client(server.url, server.key) as admin,
     ):
         for part in parts:
-            PARTS[part](Bench(server, admin, reader, np.random.default_rng(0)))
+            PARTS[part](Bench(server, admin, photo_reader(), np.random.default_rng(0)))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
 """Puts a crop's occluder on the face in a whole photo."""
 
 import io
-from functools import cache
 
 import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from app.faces import FaceReader
 from bench.occluders import Grey, Mask, Occluder
-from bench.weights import weights
+from bench.weights import photo_reader
 
 
 def on_the_face(occluder: Occluder) -> Occluder:
@@ -17,16 +15,10 @@ def on_the_face(occluder: Occluder) -> Occluder:
 
     def cover(photo: Grey, rng: Generator) -> tuple[Grey, Mask]:
         Image.fromarray(photo).save(file := io.BytesIO(), "BMP")
-        left, top, width, height = map(round, _reader().nearest_face(file.getvalue()).box)
+        left, top, width, height = map(round, photo_reader().nearest_face(file.getvalue()).box)
         face = np.s_[top : top + height, left : left + width]
         covered, mask = photo.copy(), np.zeros(photo.shape, bool)
         covered[face], mask[face] = occluder(photo[face], rng)
         return covered, mask
 
     return cover
-
-
-@cache
-def _reader() -> FaceReader:
-    with weights() as source:
-        return FaceReader("photos", source)

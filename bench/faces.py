@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from app.faces import Face, FaceReader
 from app.problems import Problem
 from bench.protocols import PHOTOS, load
-from bench.weights import weights
+from bench.weights import photo_reader
 
 
 def outcome(read: Callable[[bytes], Face], photo: bytes) -> Face | Problem:
@@ -35,8 +35,7 @@ def print_shares(reader: FaceReader) -> None:
 
 
 def main() -> None:
-    with weights() as source:
-        print_shares(FaceReader("photos", source))
+    print_shares(photo_reader())
 
 
 if __name__ == "__main__":

@@ -56,9 +56,9 @@ class OpenCV:
 
     def __init__(self) -> None:
         cv2.setNumThreads(0)
-        with weights() as source, TemporaryDirectory() as folder:
-            self._detector = cv2.FaceDetectorYN.create(str(source.path(YUNET)), "", (640, 480))
-            model = onnx.load(str(source.path(SFACE)))
+        with TemporaryDirectory() as folder:
+            self._detector = cv2.FaceDetectorYN.create(str(weights().path(YUNET)), "", (640, 480))
+            model = onnx.load(str(weights().path(SFACE)))
             del model.graph.input[1:]  # the file lists its weights as inputs
             onnx.save(model, file := Path(folder, SFACE.name))
             self._recogniser = cv2.FaceRecognizerSF.create(str(file), "")

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from app.faces import FaceReader
 from app.scratch import scratch_server
 from bench.heads import filmed, head
-from bench.weights import weights
+from bench.weights import photo_reader
 from kiosk import Client, Photo
 from kiosk.pictures import side_by_side
 
@@ -23,8 +22,7 @@ PROBE_DEGREES = 7
 
 def main() -> None:
     portrait = Path(str(distribution("scikit-image").locate_file("skimage/data/astronaut.png"))).read_bytes()
-    with weights() as source:
-        face = FaceReader("photos", source).nearest_face(portrait)
+    face = photo_reader().nearest_face(portrait)
     bare, covered, rng = head(portrait, face), head(portrait, face, "sunglasses"), np.random.default_rng(0)
     photos = [Photo(f"{degrees}.jpg", filmed(bare.turned(degrees), rng)) for degrees in ENROLLED_DEGREES]
     with scratch_server(RDLRR_INPUT="photos") as server, Client(server.url, server.key) as client:

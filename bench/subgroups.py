@@ -8,7 +8,7 @@ from app.recognition import Recogniser, Tuning
 from bench import direct, protocols
 from bench.direct import Faces, Seen
 from bench.report import Row, print_table
-from bench.weights import weights
+from bench.weights import photo_reader, weights
 
 GALLERIES = 6  # of each kind, each with other people as the few
 
@@ -55,10 +55,8 @@ def main() -> None:
         counts = (strangers_admitted(subgroup, recogniser) for recogniser in recognisers)
         return [subgroup.title, *(f"{admitted} of {attempts}" for admitted, attempts in counts)]
 
-    with weights() as source:
-        reader = FaceReader("photos", source)
-        recognisers = [Recogniser("photos", embedder, Tuning()) for embedder in (load_embedder(source), None)]
-    print_table(["Enrolled", "Strangers admitted", "With no network"], map(row, subgroups(reader)))
+    recognisers = [Recogniser("photos", embedder, Tuning()) for embedder in (load_embedder(weights()), None)]
+    print_table(["Enrolled", "Strangers admitted", "With no network"], map(row, subgroups(photo_reader())))
 
 
 if __name__ == "__main__":

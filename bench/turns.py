@@ -13,7 +13,7 @@ from bench import visits
 from bench.faces import outcome
 from bench.heads import Cover, head
 from bench.protocols import DATA
-from bench.weights import weights
+from bench.weights import photo_reader
 
 
 def faces_by_person(folder: str, reader: FaceReader) -> Iterator[list[tuple[bytes, Face]]]:
@@ -31,8 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visits", type=int, default=40, help="for each kind of attack")
     count = parser.parse_args().visits
-    with weights() as source:
-        reader = FaceReader("photos", source)
+    reader = photo_reader()
     frontal = [faces[0] for folder in ("caltech", "orl") for faces in faces_by_person(folder, reader)]
     for name, attack in (visits.FLAT_ATTACKS | visits.HARDER_ATTACKS).items():
         rng = np.random.default_rng(1)

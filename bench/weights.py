@@ -1,16 +1,17 @@
-"""The pretrained weights that the benches run with."""
+"""The pretrained weights that the benches run with: those in RDLRR_MODEL_DIR."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import cache
 from os import environ
 from pathlib import Path
 
-from app.faces import Weights
+from app.faces import FaceReader, Weights
 
 
-@contextmanager
-def weights() -> Iterator[Weights]:
-    """Those in RDLRR_MODEL_DIR."""
-    with tempfile.TemporaryDirectory() as cache:
-        yield Weights(Path(environ["RDLRR_MODEL_DIR"]), Path(cache))
+def weights() -> Weights:
+    folder = Path(environ["RDLRR_MODEL_DIR"])
+    return Weights(model_dir=folder, cache_dir=folder)
+
+
+@cache
+def photo_reader() -> FaceReader:
+    return FaceReader("photos", weights())

@@ -16,7 +16,7 @@ from bench.prior.cover import fit_cover_detector
 from bench.prior.population import fit_nobody, measure_strangers
 from bench.prior.ranges import measure_ranges
 from bench.protocols import DATA
-from bench.weights import weights
+from bench.weights import photo_reader, weights
 from solver.arrays import Labels
 
 
@@ -41,10 +41,9 @@ def varied(chips: Sequence[Pixels], rng: Generator) -> list[Pixels]:
 
 
 def main() -> None:
-    with weights() as source:
-        if (network := source.path(SFACE)) is None:
-            raise SystemExit(source.advice(SFACE))
-        chips, people = read_chips(FaceReader("photos", source))
+    if (network := weights().path(SFACE)) is None:
+        raise SystemExit(weights().advice(SFACE))
+    chips, people = read_chips(photo_reader())
     print(f"{len(chips)} photos of {people.max() + 1} people", flush=True)
     rng = np.random.default_rng(0)
     np.save(sface.RANGES, measure_ranges(network, varied(chips[::14], rng)))

@@ -9,7 +9,7 @@ from functools import partial
 
 from PIL import Image, ImageDraw
 
-from app.faces import Face, FaceReader, load_embedder
+from app.faces import Face, load_embedder
 from app.faces.weights import SFACE
 from bench.peers import FaceRecognition, OpenCV
 from bench.protocols import DATA
@@ -17,7 +17,7 @@ from bench.report import Row
 from bench.site import Site
 from bench.timings.calls import Visitors, in_turns
 from bench.timings.sizes import served, site_of
-from bench.weights import weights
+from bench.weights import photo_reader, weights
 from kiosk import Client
 
 CLIENTS = 6
@@ -30,9 +30,9 @@ def against_the_peers() -> list[Row]:
     people = {folder.name: sorted(folder.iterdir()) for folder in sorted((DATA / "nuaa" / "live").iterdir())}
     gallery = {who: [path.read_bytes() for path in paths[:3]] for who, paths in people.items()}
     frames = [path.read_bytes() for paths in people.values() for path in paths[3:]]
-    with weights() as source, served(Visitors(gallery, [], [])) as client:
-        reader, embedder = FaceReader("photos", source), load_embedder(source)
-        assert embedder, source.advice(SFACE)
+    with served(Visitors(gallery, [], [])) as client:
+        reader, embedder = photo_reader(), load_embedder(weights())
+        assert embedder, weights().advice(SFACE)
         masked, shaded = (
             {f: _covered(f, reader.nearest_face(f), *cover) for f in frames} for cover in COVERS
         )
