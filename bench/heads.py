@@ -3,7 +3,6 @@
 Lengths are in pixels of the chip, where the eyes are 55 apart: a pixel is about 1.15 mm.
 """
 
-import io
 import math
 from dataclasses import dataclass, replace
 from typing import Literal, cast
@@ -17,6 +16,7 @@ from app.faces import CHIP, Face
 from app.faces.alignment import CHIP_LANDMARKS, chip_transform
 from app.faces.geometry import Pixels, move, shift
 from app.faces.photo import Photo
+from bench.images import jpeg
 
 Cover = Literal["bare", "mask", "sunglasses"]
 Field = NDArray[np.float64]
@@ -121,9 +121,7 @@ def refilmed(
 
 def _sent(frame: np.ndarray, rng: np.random.Generator) -> bytes:
     noisy = frame + rng.integers(-4, 5, (*frame.shape[:2], 1), dtype=np.int16)
-    file = io.BytesIO()
-    Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(file, "JPEG", quality=80)
-    return file.getvalue()
+    return jpeg(Image.fromarray(noisy.clip(0, 255).astype(np.uint8)), quality=80)
 
 
 def _wearing(bare: Surface, where: NDArray[np.bool_], colour: NDArray[np.floating], depth: Field) -> Surface:

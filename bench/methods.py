@@ -17,7 +17,7 @@ from solver.lighting import normalise
 from solver.orientation import orientation_image
 from solver.probe import Dictionary
 
-Method = Callable[[Protocol], float]
+Contender = Callable[[Protocol], float]
 
 
 def rdlrr_labels(
@@ -52,7 +52,7 @@ def fused(protocol: Protocol) -> float:
     return direct.run(direct.Faces.of(protocol, reader), Recogniser("crops", None, Tuning())).rank_1
 
 
-METHODS: dict[str, Method] = {
+METHODS: dict[str, Contender] = {
     **{name: partial(on_pixels, classify, unit) for name, classify in BASELINES.items()},
     "RDLRR": partial(on_pixels, rdlrr_labels, unit),
     "Ridge, normalised": partial(on_pixels, ridge, normalise),

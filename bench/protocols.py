@@ -4,20 +4,20 @@
 """
 
 import csv
-import io
 import os
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from PIL import Image
 
+from app.faces import Input
 from app.lazy import cached_property
 from bench import occluders
 from bench.face_box import on_the_face
+from bench.images import png
 from bench.occluders import Grey, Mask, Occluder
 from bench.report import print_table
 from solver.arrays import Floats, Labels
@@ -67,9 +67,7 @@ class Sample:
         """The file to upload: the photo itself, or a PNG if it is occluded."""
         if self.occluder is None:
             return self.path.read_bytes()
-        file = io.BytesIO()
-        Image.fromarray(self.pixels).save(file, "PNG")
-        return file.getvalue()
+        return png(Image.fromarray(self.pixels))
 
     @cached_property
     def _covered(self) -> tuple[Grey, Mask]:
@@ -95,7 +93,7 @@ class Task:
 @dataclass(frozen=True)
 class Protocol:
     name: str
-    input: Literal["photos", "crops"]
+    input: Input
     gallery: Sequence[Sample]
     probes: Sequence[Sample]
     strangers: Sequence[Sample] = ()

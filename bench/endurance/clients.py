@@ -21,7 +21,7 @@ from bench.site import Admin, Report, Site, scratch_site, wait_until
 MODEL_TABLES = (tables.gallery, tables.shards, tables.learnt, tables.atoms, tables.subjects, tables.photos)
 
 
-class Crowd:
+class Callers:
     def __init__(self, probes: Sequence[bytes]) -> None:
         self.stop = threading.Event()
         self.refusals: list[int] = []
@@ -42,18 +42,18 @@ class Crowd:
 def run(site: Site, clients: int, rounds: int) -> Report:
     """A round enrols one person on each replica, and then lets them be trained."""
     people, probes = real()
-    newcomers, crowd, copies = iter(people.items()), Crowd(probes[: 2 * rounds + 4]), {}
+    newcomers, callers, copies = iter(people.items()), Callers(probes[: 2 * rounds + 4]), {}
     with ExitStack() as kept:
 
         def copy_version() -> None:
             copy = kept.enter_context(scratch_site(site.input))
             copies[version := _copy_model(site, copy)] = copy
-            wait_until(lambda: len(crowd.answers[version]) >= 2 * clients or crowd.refusals)
+            wait_until(lambda: len(callers.answers[version]) >= 2 * clients or callers.refusals)
 
         with site.serve() as one, site.serve() as other, Admin(one) as first, Admin(other) as second:
             first.enrol(*next(newcomers), wait=True)
             with ThreadPoolExecutor(clients) as pool:
-                asking = [pool.submit(crowd.ask, (one, other)[seed % 2], seed) for seed in range(clients)]
+                asking = [pool.submit(callers.ask, (one, other)[seed % 2], seed) for seed in range(clients)]
                 try:
                     copy_version()
                     for _ in range(rounds):
@@ -64,15 +64,17 @@ def run(site: Site, clients: int, rounds: int) -> Report:
                         first.settle()
                         copy_version()
                 finally:
-                    crowd.stop.set()
+                    callers.stop.set()
             for client in asking:
                 client.result()
 
-        faults = [f"{times} answers of {status}" for status, times in Counter(crowd.refusals).items()]
-        for version, answers in crowd.answers.items():
+        faults = [f"{times} answers of {status}" for status, times in Counter(callers.refusals).items()]
+        for version, answers in callers.answers.items():
             faults += _differences(copies[version], version, answers)
-    compared = sum(map(len, crowd.answers.values()))
-    return Report({"clients": clients, "versions": len(crowd.answers), "answers compared": compared}, faults)
+    compared = sum(map(len, callers.answers.values()))
+    return Report(
+        {"clients": clients, "versions": len(callers.answers), "answers compared": compared}, faults
+    )
 
 
 def _copy_model(site: Site, copy: Site) -> int:

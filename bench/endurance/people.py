@@ -7,8 +7,10 @@ from PIL import Image
 from scipy import ndimage
 
 from app.orl import photos_by_person
+from bench.images import jpeg
 
 PHOTOS_EACH = 3
+QUALITY = 92
 
 
 def made_up(number: int) -> list[bytes]:
@@ -16,7 +18,7 @@ def made_up(number: int) -> list[bytes]:
     rng = np.random.default_rng(number)
     pattern = ndimage.gaussian_filter(rng.normal(size=(96, 80)), 3)
     greys = 128 + 40 * pattern / pattern.std() + rng.normal(0, 3, (PHOTOS_EACH, *pattern.shape))
-    return [_encoded(Image.fromarray(grey.clip(0, 255).astype(np.uint8))) for grey in greys]
+    return [jpeg(Image.fromarray(grey.clip(0, 255).astype(np.uint8)), QUALITY) for grey in greys]
 
 
 def real() -> tuple[dict[str, list[bytes]], list[bytes]]:
@@ -31,10 +33,4 @@ def real() -> tuple[dict[str, list[bytes]], list[bytes]]:
 
 def _enlarged(photo: bytes, times: int) -> bytes:
     with Image.open(io.BytesIO(photo)) as image:
-        return _encoded(image.resize((image.width * times, image.height * times)))
-
-
-def _encoded(image: Image.Image) -> bytes:
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=92)
-    return file.getvalue()
+        return jpeg(image.resize((image.width * times, image.height * times)), QUALITY)

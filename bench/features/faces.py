@@ -9,6 +9,7 @@ from PIL import Image
 from app.faces.crowd import MAX_FACES
 from app.store.cipher import new_key
 from bench.features.stopwatch import REPEATS, milliseconds
+from bench.images import jpeg
 from bench.site import Admin, scratch_site
 from bench.timings.calls import Visitors, in_turns
 
@@ -54,9 +55,8 @@ def in_a_crowd(admin: Admin, visitors: Visitors) -> Iterator[tuple[str, float]]:
 
 
 def _crowd(frames: list[bytes]) -> bytes:
-    crowd, file = Image.new("RGB", (ACROSS * TILE[0], DOWN * TILE[1])), io.BytesIO()
+    crowd = Image.new("RGB", (ACROSS * TILE[0], DOWN * TILE[1]))
     for place, frame in enumerate(frames[:: len(frames) // (ACROSS * DOWN)][: ACROSS * DOWN]):
         row, column = divmod(place, ACROSS)
         crowd.paste(Image.open(io.BytesIO(frame)).resize(TILE), (column * TILE[0], row * TILE[1]))
-    crowd.save(file, "JPEG", quality=85)
-    return file.getvalue()
+    return jpeg(crowd, quality=85)

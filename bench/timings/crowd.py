@@ -1,6 +1,5 @@
 """Made-up people in any number, and camera frames. They serve for timing only."""
 
-import io
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from bench.images import jpeg
 from bench.protocols import DATA
 
 PHOTOS_EACH = 5
@@ -40,7 +40,5 @@ class Crowd:
 
 def frame(photo: Path, size: tuple[int, int] = (640, 480)) -> bytes:
     """The middle of a Caltech photo as a camera's JPEG."""
-    file = io.BytesIO()
     with Image.open(photo) as image:
-        image.crop((38, 0, 602, 423)).resize(size).save(file, "JPEG", quality=85)
-    return file.getvalue()
+        return jpeg(image.crop((38, 0, 602, 423)).resize(size), quality=85)

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 from app.faces import Face, load_embedder
 from app.faces.weights import SFACE
+from bench.images import jpeg
 from bench.peers import FaceRecognition, OpenCV
 from bench.protocols import DATA
 from bench.report import Row
@@ -58,8 +59,7 @@ def _covered(frame: bytes, face: Face, start: float, end: float, colour: str) ->
         ImageDraw.Draw(image).rectangle(
             (left, top + start * height, left + width, top + end * height), colour
         )
-        image.save(file := io.BytesIO(), "JPEG", quality=85)
-    return file.getvalue()
+        return jpeg(image, quality=85)
 
 
 def on_more_cores(visitors: Visitors) -> Iterator[Row]:
