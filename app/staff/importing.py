@@ -12,7 +12,7 @@ from app.gallery.people import amend, create
 from app.problems import Problem
 from app.staff.photos import file_mark
 from app.staff.plan import Plan, Planner, StaffList, Step
-from app.store import audit, listings, subjects
+from app.store import audit, staff_lists, subjects
 from app.store.audit import Actor
 from app.store.database import Database
 from app.store.tables import now
@@ -50,7 +50,7 @@ def carry_out(
                 for step in newcomers:
                     person = create(connection, actor, authority, {"subject": step.subject, **step.fields})
                     step.subject_id = person.id
-                listings.mark(connection, _ids(newcomers), staff.name, plan.listed_at)
+                staff_lists.mark(connection, _ids(newcomers), staff.name, plan.listed_at)
     return plan
 
 
@@ -59,8 +59,8 @@ def note_photos(
 ) -> None:
     """These files, by name, have been enrolled from a list, and need not be sent again."""
     with database.write() as connection:
-        listings.mark(connection, [subject_id], folded(list_name), min(listed_at, now()))
-        listings.add_files(connection, subject_id, starmap(file_mark, sizes.items()))
+        staff_lists.mark(connection, [subject_id], folded(list_name), min(listed_at, now()))
+        staff_lists.add_files(connection, subject_id, starmap(file_mark, sizes.items()))
 
 
 def _remember(database: Database, actor: Actor, staff: StaffList, plan: Plan) -> None:
@@ -68,8 +68,8 @@ def _remember(database: Database, actor: Actor, staff: StaffList, plan: Plan) ->
         if plan.leavers or any(step.fields for step in plan.steps):
             audit.record(connection, actor, "import_list", reason=staff.name)
         if staff.saved_at is None:
-            listings.put_before(connection, plan.listed_at)
-        listings.remember(connection, staff.digest, plan.listed_at)
+            staff_lists.put_before(connection, plan.listed_at)
+        staff_lists.remember(connection, staff.digest, plan.listed_at)
         for subject_id, names in plan.caught_up.items():
             if names:
                 by_hand = subjects.get(connection, subject_id).changed_by_hand
@@ -77,7 +77,7 @@ def _remember(database: Database, actor: Actor, staff: StaffList, plan: Plan) ->
                 subjects.change(connection, subject_id, {"changed_by_hand": rest or None})
     for batch in _batches(_ids([*plan.steps, *plan.leavers]), MARKS_AT_ONCE):
         with database.write() as connection:
-            listings.mark(connection, batch, staff.name, plan.listed_at)
+            staff_lists.mark(connection, batch, staff.name, plan.listed_at)
 
 
 def _changes(plan: Plan) -> Iterator[tuple[UUID, dict[str, Any]]]:

@@ -17,7 +17,7 @@ from app.problems import Problem
 from app.staff.entries import Entry
 from app.staff.held_back import allowed
 from app.staff.photos import PhotoFolder
-from app.store import erased, groups, listings, subjects
+from app.store import erased, groups, staff_lists, subjects
 from app.store.tables import Record, now
 from kiosk import consent
 from kiosk.errors import BadInput
@@ -97,7 +97,7 @@ class Planner:
         self._staff = staff
         self._bring_back = set(map(folded, staff.bring_back))
         self._listed_at = (
-            listings.saved_at(connection, staff.digest, min(staff.saved_at, now()))
+            staff_lists.saved_at(connection, staff.digest, min(staff.saved_at, now()))
             if staff.saved_at
             else now()
         )

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4, uuid5
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, true, update
 
 from app.problems import Problem
-from app.store.lists import elements, holds
+from app.store.json_lists import elements, holds
 from app.store.tables import Record, doors, groups, subjects
 from kiosk.names import folded, nearest
 

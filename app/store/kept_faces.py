@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, not_, or_, select
 
 from app.problems import Problem
 from app.store import clock
-from app.store.lists import holds
+from app.store.json_lists import holds
 from app.store.tables import Record, audit, kept_faces
 
 MOST_AT_A_DOOR = 500

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, inser
 
 from app.problems import Problem
 from app.store import clock, erased
-from app.store.lists import holds
+from app.store.json_lists import holds
 from app.store.tables import Record, badges, subjects, tombstones
 from kiosk.names import folded, searchable
 
