@@ -36,7 +36,9 @@ def create(database: Database, actor: Actor, fields: Mapping[str, Any]) -> Recor
     with database.lock("people"), database.write() as connection:
         fields = _resolve(connection, actor, None, fields)
         door = doors.create(connection, **fields)
-        audit.record(connection, actor, "create_door", door_id=door.id, changes=changes.of_door(None, fields))
+        audit.record(
+            connection, actor, "create_door", door_id=door.id, changes=changes.of_endpoint(None, fields)
+        )
         return door
 
 
@@ -44,7 +46,7 @@ def update(database: Database, actor: Actor, door_id: UUID, fields: Mapping[str,
     with database.lock("people"), database.write() as connection:
         door = doors.get(connection, door_id, lock=True)
         fields = _resolve(connection, actor, door, fields)
-        if changed := changes.of_door(door, fields):
+        if changed := changes.of_endpoint(door, fields):
             doors.change(connection, door_id, **fields)
             audit.record(
                 connection, actor, "update_door", door_id=door_id, reason=" ".join(changed), changes=changed
@@ -89,7 +91,11 @@ def remove(database: Database, actor: Actor, door_id: UUID) -> None:
             revoke(connection, actor, key.id)
         doors.remove(connection, door_id)
         audit.record(
-            connection, actor, "remove_door", door_id=door_id, changes=changes.of_door(door, {"name": None})
+            connection,
+            actor,
+            "remove_door",
+            door_id=door_id,
+            changes=changes.of_endpoint(door, {"name": None}),
         )
 
 

@@ -68,7 +68,9 @@ def issue(
     elif role == "kiosk":
         door = {"name": doors.unused_name(connection, name)}
         door_id = doors.create(connection, **door).id
-        audit.record(connection, actor, "create_door", door_id=door_id, changes=changes.of_door(None, door))
+        audit.record(
+            connection, actor, "create_door", door_id=door_id, changes=changes.of_endpoint(None, door)
+        )
     secret = _new_secret()
     return _store(connection, actor, secret, name=name, role=role, door_id=door_id), secret
 
@@ -85,7 +87,7 @@ def revoke(connection: Connection, actor: Actor, key_id: UUID, reason: str | Non
             target_id=key_id,
             door_id=key.door_id,
             reason=reason,
-            changes=changes.of_key(key, {"role": None}),
+            changes=changes.verbatim(key, {"role": None}),
         )
         keys.revoke(connection, key_id)
 
@@ -138,7 +140,7 @@ def _has_expired(key: Record) -> bool:
 
 def _store(connection: Connection, actor: Actor, secret: str, **values: Any) -> Record:
     key = keys.create(connection, digest=digest(secret), **values)
-    granted = changes.of_key(None, {"role": key.role, "expires_at": key.expires_at})
+    granted = changes.verbatim(None, {"role": key.role, "expires_at": key.expires_at})
     audit.record(
         connection,
         actor,

@@ -12,8 +12,8 @@ from prometheus_client.registry import Collector
 from app import metrics
 from app.store import audit, doors, receivers
 from app.store.database import Database
-from app.store.outbox import EventType
 from app.store.tables import Record, now
+from kiosk.answers import EventType
 
 
 class SiteMetrics(Collector):

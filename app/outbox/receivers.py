@@ -43,7 +43,7 @@ def create(database: Database, actor: Actor, fields: Mapping[str, Any]) -> Recor
             raise Problem(409, "too_many_receivers", f"A site has at most {MAX_RECEIVERS} receivers.")
         fields = _checked(fields, None, others)
         receiver = receivers.create(connection, **fields)
-        _record(connection, actor, "create_receiver", receiver.id, changes.of_receiver(None, fields))
+        _record(connection, actor, "create_receiver", receiver.id, changes.of_endpoint(None, fields))
         return receivers.get(connection, receiver.id)
 
 
@@ -55,7 +55,7 @@ def update(database: Database, actor: Actor, receiver_id: UUID, fields: Mapping[
         fields = _checked(fields, before, others)
         receivers.change(connection, receiver_id, **fields, failures=0, announced_at=None)
         outbox.keep_only(connection, receiver_id, fields.get("events", before.events))
-        if changed := changes.of_receiver(before, fields):
+        if changed := changes.of_endpoint(before, fields):
             _record(connection, actor, "update_receiver", receiver_id, changed)
         after = receivers.get(connection, receiver_id)
     if is_broker(before) and any(before.target[name] != after.target.get(name) for name in _PLACE):
@@ -69,7 +69,7 @@ def remove(database: Database, actor: Actor, receiver_id: UUID) -> None:
         receiver = receivers.get(connection, receiver_id)
         receivers.remove(connection, receiver_id)
         _record(
-            connection, actor, "remove_receiver", receiver_id, changes.of_receiver(receiver, {"name": None})
+            connection, actor, "remove_receiver", receiver_id, changes.of_endpoint(receiver, {"name": None})
         )
     _withdraw_doors(receiver)
 

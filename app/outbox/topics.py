@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from app.outbox.messages import Message
 from app.outbox.mqtt import MqttConnection
-from app.store.outbox import EventType
+from kiosk.answers import EventType
 
 ANNOUNCE_EVERY = timedelta(minutes=1)  # for a broker that forgets, and so that silence means an outage
 

@@ -32,16 +32,12 @@ _ACTIVE_KEY = select(keys.c.id).where(keys.c.id == bindparam("actor"), keys.c.re
 _INSERT_BY_ACTIVE_KEY = insert(audit).values(key_id=_ACTIVE_KEY.scalar_subquery()).returning(*_WRITTEN)
 _FOR_ADMINS = ("nearest_id", "nearest_score", "threshold", "covered")
 _TARGET_KEY, _REMOVAL, _NEAREST = keys.alias(), audit.alias(), subjects.alias()
-_NAME_AT_REMOVAL = (
-    select(_REMOVAL.c.changes[("name", "old")].as_string())
-    .where(_REMOVAL.c.door_id == audit.c.door_id, _REMOVAL.c.action == "remove_door")
-    .order_by(_REMOVAL.c.at.desc(), _REMOVAL.c.id.desc())
-    .limit(1)
-)
-_RECEIVER_NAME_AT_REMOVAL = (
-    select(_REMOVAL.c.changes[("name", "old")].as_string())
-    .where(_REMOVAL.c.target_id == audit.c.target_id, _REMOVAL.c.action == "remove_receiver")
-    .limit(1)
+_OLD_NAME = select(_REMOVAL.c.changes[("name", "old")].as_string()).limit(1)
+_REMOVED_DOOR = _OLD_NAME.where(
+    _REMOVAL.c.door_id == audit.c.door_id, _REMOVAL.c.action == "remove_door"
+).order_by(_REMOVAL.c.at.desc(), _REMOVAL.c.id.desc())
+_REMOVED_RECEIVER = _OLD_NAME.where(
+    _REMOVAL.c.target_id == audit.c.target_id, _REMOVAL.c.action == "remove_receiver"
 )
 _NAMED = (
     select(
@@ -49,10 +45,10 @@ _NAMED = (
         keys.c.name.label("key_name"),
         subjects.c.subject,
         subjects.c.display_name,
-        func.coalesce(doors.c.name, _NAME_AT_REMOVAL.scalar_subquery()).label("door_name"),
-        func.coalesce(
-            _TARGET_KEY.c.name, receivers.c.name, _RECEIVER_NAME_AT_REMOVAL.scalar_subquery()
-        ).label("target_name"),
+        func.coalesce(doors.c.name, _REMOVED_DOOR.scalar_subquery()).label("door_name"),
+        func.coalesce(_TARGET_KEY.c.name, receivers.c.name, _REMOVED_RECEIVER.scalar_subquery()).label(
+            "target_name"
+        ),
     )
     .outerjoin(keys, keys.c.id == audit.c.key_id)
     .outerjoin(_TARGET_KEY, _TARGET_KEY.c.id == audit.c.target_id)

@@ -18,35 +18,28 @@ def of_person(before: Record | None, fields: Mapping[str, Any]) -> Changes:
     return _between(before, fields, _without_text)
 
 
-def of_door(before: Record | None, fields: Mapping[str, Any]) -> Changes:
-    """Of a lock they keep the kind alone: its address may be all that it takes to open it."""
-    return _between(before, fields, lambda name, value: value["kind"] if name == "lock" and value else value)
-
-
-def of_receiver(before: Record | None, fields: Mapping[str, Any]) -> Changes:
-    """As of a lock, they keep only the kind of its target."""
-    return _between(
-        before, fields, lambda name, value: value["kind"] if name == "target" and value else value
-    )
-
-
-def of_key(before: Record | None, fields: Mapping[str, Any]) -> Changes:
-    return _between(before, fields, lambda _, value: value)
+def of_endpoint(before: Record | None, fields: Mapping[str, Any]) -> Changes:
+    """Of a door's lock or a receiver's target they keep the kind alone: its address may be a secret."""
+    return _between(before, fields, _without_address)
 
 
 def of_retention(before: Record | None, fields: Mapping[str, Any]) -> Changes:
     given = {name: days for name, days in fields.items() if before or days}
-    return _between(before, given, lambda _, value: value)
+    return verbatim(before, given)
 
 
 def verbatim(before: Record | None, fields: Mapping[str, Any]) -> Changes:
-    """For what holds nothing to hide: a group or a holiday."""
+    """For what holds nothing to hide: a group, a holiday, or a key's role and expiry."""
     return _between(before, fields, lambda _, value: value)
 
 
 def masked(badges: Iterable[str]) -> list[str]:
     """Enough to tell one of a person's cards from another, but not whose it was."""
     return [f"…{number[-2:]}" if len(number) > 3 else HIDDEN for number in badges]
+
+
+def _without_address(name: str, value: Any) -> Any:
+    return value["kind"] if name in ("lock", "target") and value else value
 
 
 def _without_text(name: str, value: Any) -> Any:

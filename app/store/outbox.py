@@ -5,15 +5,13 @@ Remembering the last id sent would not do: on PostgreSQL, a lower id can commit 
 """
 
 from collections.abc import Collection
-from typing import Literal
 from uuid import UUID
 
 from sqlalchemy import Connection, delete, insert, select
 
 from app import metrics
 from app.store.tables import Record, outbox, receivers
-
-EventType = Literal["granted", "denied", "lock_failed", "paused", "offline", "online"]
+from kiosk.answers import EventType
 
 _TYPES: dict[tuple[str, str | None], EventType] = {  # by an event's action and outcome
     ("attempt", "granted"): "granted",

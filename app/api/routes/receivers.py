@@ -12,8 +12,8 @@ from app.api.paging import Page
 from app.outbox import receivers
 from app.outbox.receivers import Target
 from app.store import receivers as stored
-from app.store.outbox import EventType
 from app.store.tables import Record
+from kiosk.answers import EventType
 
 EVENT_TYPES: list[EventType] = list(get_args(EventType))
 
