@@ -197,10 +197,8 @@ class Client:
         return self._http.content("GET", _path("audit", str(event_id), "face"))
 
     def enroll_denied_face(self, event_id: int, subject_id: str, *, force: bool = False) -> answers.Enrolment:
-        path, body = (
-            _path("audit", str(event_id), "face", "enroll"),
-            {"subject_id": subject_id, "force": force},
-        )
+        path = _path("audit", str(event_id), "face", "enroll")
+        body = {"subject_id": subject_id, "force": force}
         return cast(answers.Enrolment, self._http.once("POST", path, json=body))
 
     def erase_denied_face(self, event_id: int) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from kiosk.errors import BadInput
-from kiosk.files import MAX_PHOTO_BYTES, read_photo
+from kiosk.files import MAX_PHOTO_BYTES, as_unicode, read_photo
 
 if TYPE_CHECKING:
     from PIL import Image  # slow to import, and a path needs none of it
@@ -76,7 +76,7 @@ def _has_pixels(photo: object) -> bool:
 
 
 def _file_name(path: str | os.PathLike[str]) -> str:
-    return Path(path).name.encode(errors="replace").decode()
+    return as_unicode(Path(path).name)
 
 
 def _contents(file: Readable) -> bytes:

@@ -55,6 +55,10 @@ def count(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
+def headcount(people: int) -> str:
+    return count(people, "person", "people")
+
+
 def as_text(value: object) -> str:
     match value:
         case None | [] | "":

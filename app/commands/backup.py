@@ -23,7 +23,7 @@ from app.store.audit import Actor
 from app.store.setup import open_site
 from kiosk.errors import BadInput
 from kiosk.files import private_file
-from kiosk.terminal import count, note
+from kiosk.terminal import count, headcount, note
 
 PAUSE = timedelta(minutes=1)  # after each scheduled backup, and so before a failed one is tried again
 
@@ -88,7 +88,7 @@ def _save(settings: Settings, archive: Path, passphrase: str) -> None:
         with _destination(archive) as file:
             saved = write_archive(database, file, passphrase)
         manifest = saved.manifest
-        note(f"Saved {count(manifest.subjects, 'person', 'people')} with {count(manifest.images, 'photo')}.")
+        note(f"Saved {headcount(manifest.subjects)} with {count(manifest.images, 'photo')}.")
         for label in saved.damaged_faces:
             note(f"A stored face of {label} is damaged. Add a new photo of them, and delete that one.")
         try:

@@ -18,7 +18,7 @@ from app.store.setup import count_people, open_database
 from kiosk.commands.common import yes_option
 from kiosk.errors import BadInput
 from kiosk.hours import format_hours
-from kiosk.terminal import count, local_time, note, say
+from kiosk.terminal import count, headcount, local_time, note, say
 
 
 @click.command("restore")
@@ -67,7 +67,7 @@ def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
         closing(open_database(settings.database, settings.cipher)) as database,
     ):
         taken_at = local_time(archive.manifest.taken_at.isoformat())
-        note(f"This archive was taken at {taken_at}, and holds {_people(archive.manifest.subjects)}.")
+        note(f"This archive was taken at {taken_at}, and holds {headcount(archive.manifest.subjects)}.")
         if not yes:
             _confirm(database)
         _report(restore(database, archive), taken_at)
@@ -77,13 +77,13 @@ def command(file: IO[bytes], passphrase_file: Path | None, yes: bool) -> None:
 def _confirm(database: Database) -> None:
     if people := count_people(database):
         if not sys.stdin.isatty():
-            raise BadInput(f"This site has {_people(people)}. Pass --yes to replace them.")
-        click.confirm(f"This site has {_people(people)}. Replace them?", abort=True, err=True)
+            raise BadInput(f"This site has {headcount(people)}. Pass --yes to replace them.")
+        click.confirm(f"This site has {headcount(people)}. Replace them?", abort=True, err=True)
 
 
 def _report(restored: Restored, taken_at: str | None) -> None:
     people, access = restored.people, restored.access
-    say(f"Restored {_people(people.subjects)} with {count(people.images, 'photo')}.")
+    say(f"Restored {headcount(people.subjects)} with {count(people.images, 'photo')}.")
     for number, what in (
         (people.still_erased, "People who stay erased"),
         (people.photos_still_erased, "Other photos that stay erased"),
@@ -127,7 +127,3 @@ def _setting(name: str, value: Any) -> str:
         case "starts_at" | "expires_at":
             return f"{name.replace('_', ' ')} {local_time(value.isoformat())}"
     return name if value is True else f'{name} "{value}"'
-
-
-def _people(number: int) -> str:
-    return count(number, "person", "people")

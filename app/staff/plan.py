@@ -22,7 +22,7 @@ from app.store.tables import Record, now
 from kiosk import consent
 from kiosk.errors import BadInput
 from kiosk.names import folded, nearest
-from kiosk.terminal import count
+from kiosk.terminal import headcount
 
 USUAL_SHARE = 0.1  # of a list's people, who leave at once
 USUAL_FEW = 5  # who may leave a small list, if they are no more than half of it
@@ -259,7 +259,7 @@ class Planner:
         if leaving <= limit:
             return None
         return (
-            f"This list would suspend {leaving:,} of {count(active, 'person', 'people')}, and the limit is"
+            f"This list would suspend {leaving:,} of {headcount(active)}, and the limit is"
             f" {limit:,}. Check that it is the right list, and whole."
         )
 

@@ -33,7 +33,7 @@ from kiosk.errors import RdlrrError
 from kiosk.files import photos_by_person, read_photo
 from kiosk.names import folded
 from kiosk.staff_list import StaffList
-from kiosk.terminal import count, say, say_table, with_progress
+from kiosk.terminal import headcount, say, say_table, with_progress
 
 
 def _pairs(
@@ -209,13 +209,13 @@ def _import_list(client: Client, staff: StaffList, force: bool, yes: bool) -> bo
     if any(group["nearest"] for group in shown["new_groups"]):
         confirm("Create the new groups?", yes or is_script)
     if shown["leavers"]:
-        confirm(f"Suspend {count(len(shown['leavers']), 'person', 'people')}?", yes)
+        confirm(f"Suspend {headcount(len(shown['leavers']))}?", yes)
     plan = staff.carry_out(shown)
     say_notes(plan["steps"])
     receipts = _send(client, staff.with_photos(plan), force)
     say_totals(plan["people"], plan["steps"], receipts)
     if plan["leavers"]:
-        say(f"Suspended {count(len(plan['leavers']), 'person', 'people')} whom the list lacks.")
+        say(f"Suspended {headcount(len(plan['leavers']))} whom the list lacks.")
     return all(receipt.enrolled for receipt in receipts) and not any(map(_has_failed, plan["steps"]))
 
 

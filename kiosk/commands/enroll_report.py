@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from kiosk.answers import ListPlan, ListStep
+from kiosk.commands.groups import note_new_group
 from kiosk.enrolment import Receipt
-from kiosk.terminal import as_text, count, local_time, note, say, say_table
+from kiosk.terminal import as_text, count, headcount, local_time, note, say, say_table
 
 _FIELDS = {"display_name": "name", "starts_at": "start", "expires_at": "expiry"}
 _PLANS = {"enroll": "enrol", "add": "add", "update": "update", "skip": "skip"}
@@ -15,8 +16,7 @@ def warn_about(plan: ListPlan) -> None:
         if column["column"] == "ignored":
             note(f"Ignoring the column '{column['title']}'.")
     for group in plan["new_groups"]:
-        hint = f" Did you mean '{group['nearest']}'?" if group["nearest"] else ""
-        note(f"'{group['name']}' is a new group.{hint}")
+        note_new_group(group["name"], group["nearest"])
     if plan["is_old"]:
         note(
             "This list is older than the last, so it only takes access away. If it is current, add --newest."
@@ -39,7 +39,7 @@ def say_steps(plan: ListPlan) -> None:
                 for step in steps
             ),
         )
-    say(f"{count(plan['people'] - len(steps), 'person', 'people')} would stay the same.")
+    say(f"{headcount(plan['people'] - len(steps))} would stay the same.")
 
 
 def say_leavers(leavers: Sequence[ListStep]) -> None:
@@ -74,7 +74,7 @@ def say_totals(people: int, steps: Sequence[ListStep], receipts: Sequence[Receip
     updated = {step["subject"] for step in steps if step["action"] == "update" and step["fields"]}
     updated |= {receipt.subject for receipt in receipts if not receipt.is_new and receipt.added}
     say(
-        f"{count(people, 'person', 'people')}: {new:,} new, {len(updated):,} updated,"
+        f"{headcount(people)}: {new:,} new, {len(updated):,} updated,"
         f" {people - new - len(updated) - len(left_out):,} unchanged, {len(left_out):,} not enrolled."
     )
     if receipts:

@@ -9,7 +9,7 @@ from kiosk.answers import Group
 from kiosk.client import Client
 from kiosk.commands.common import ServerGroup, confirm, connect, find_named, json_option, yes_option
 from kiosk.names import folded, nearest
-from kiosk.terminal import count, note, say, say_json, say_table
+from kiosk.terminal import headcount, note, say, say_json, say_table
 
 
 @click.group("groups", cls=ServerGroup)
@@ -62,7 +62,7 @@ def remove(group: str, yes: bool) -> None:
     """Remove a group that no door lists. Its people leave it."""
     client = connect()
     found = _find(client, group)
-    confirm(f"Remove {found['name']}, which has {count(found['people'], 'person', 'people')}?", yes)
+    confirm(f"Remove {found['name']}, which has {headcount(found['people'])}?", yes)
     client.remove_group(found["id"])
     say(f"Removed {found['name']}.")
 
@@ -72,9 +72,13 @@ def check_new_groups(client: Client, names: Iterable[str]) -> None:
     known = [group["name"] for group in client.groups()]
     for name in names:
         if folded(name) not in map(folded, known):
-            hint = f" Did you mean '{meant}'?" if (meant := nearest(name, known)) else ""
-            note(f"'{name}' is a new group.{hint}")
+            note_new_group(name, nearest(name, known))
             confirm(f"Create '{name}'?", yes=not sys.stdin.isatty())
+
+
+def note_new_group(name: str, meant: str | None) -> None:
+    hint = f" Did you mean '{meant}'?" if meant else ""
+    note(f"'{name}' is a new group.{hint}")
 
 
 def _find(client: Client, name: str) -> Group:

@@ -5,7 +5,7 @@ import click
 from kiosk.answers import Retention, RetentionChanges
 from kiosk.commands.common import ServerGroup, connect, json_option
 from kiosk.errors import BadInput
-from kiosk.terminal import count, local_time, note, say, say_json, say_table
+from kiosk.terminal import count, headcount, local_time, note, say, say_json, say_table
 
 CAUSES = {"expired": "expires", "no_consent": "withdraws consent", "unseen": "was last seen"}
 
@@ -80,7 +80,7 @@ def _describe(retention: Retention) -> None:
     if more := retention["next_count"] - len(retention["next"]):
         say(f"And {more:,} more.")
     if held := retention["still_held_count"]:
-        note(f"Faces are still held of {count(held, 'person', 'people')} who expired or withdrew consent.")
+        note(f"Faces are still held of {headcount(held)} who expired or withdrew consent.")
     if retention["clock_in_doubt"]:
         note(
             "The server's clock has jumped, so nothing is erased. "

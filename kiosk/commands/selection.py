@@ -8,7 +8,7 @@ import click
 from kiosk.answers import Subject
 from kiosk.client import PEOPLE_AT_ONCE, Client
 from kiosk.commands.common import confirm, find_subject, stacked, yes_option
-from kiosk.terminal import count, say_table
+from kiosk.terminal import headcount, say_table
 
 selection_options = stacked(
     click.argument("subjects", nargs=-1),
@@ -32,11 +32,7 @@ class Selection:
         return cls(list({person["subject_id"]: person for person in found}.values()))
 
     def __str__(self) -> str:
-        return (
-            self.people[0]["subject"]
-            if len(self.people) == 1
-            else count(len(self.people), "person", "people")
-        )
+        return self.people[0]["subject"] if len(self.people) == 1 else headcount(len(self.people))
 
     def confirm(self, question: str, yes: bool) -> None:
         if not yes and len(self.people) > 1:

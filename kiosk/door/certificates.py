@@ -23,9 +23,7 @@ class Trust:
         self._strict, self._any_name = trust(self._file), trust(self._file)
         self._any_name.check_hostname = False
         for context in (self._strict, self._any_name):
-            context.verify_flags &= (
-                ~ssl.VERIFY_X509_STRICT
-            )  # as FFmpeg; few cameras' certificates are so tidy
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # as FFmpeg; few cameras' are so tidy
 
     def options_for(self, host: str, port: int) -> dict[str, str]:
         """Options with which FFmpeg checks. It names no cause, so handshakes of our own raise one first."""

@@ -84,9 +84,7 @@ def _decoded(container: InputContainer) -> Pictures:
     for packet in container.demux(container.streams.video[0]):
         has_keyframe |= packet.is_keyframe
         if has_keyframe:
-            with suppress(
-                av.InvalidDataError
-            ):  # one damaged packet is no reason to wait for a keyframe again
+            with suppress(av.InvalidDataError):  # one damaged packet is no reason to reconnect
                 yield from (frame.to_image for frame in packet.decode())
         elif time.monotonic() < give_up_at:
             yield None
