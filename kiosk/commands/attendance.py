@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from kiosk.answers import AttendanceFilter
-from kiosk.commands.common import NEW_FILE, connect, connection_options, find_door, find_subject, json_option
+from kiosk.commands.common import NEW_FILE, connect, connection_options, json_option
+from kiosk.commands.lookup import find_door, find_subject
 from kiosk.dates import parse_moment
 from kiosk.files import private_file
 from kiosk.terminal import local_time, note, say_json, say_table

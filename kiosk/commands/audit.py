@@ -6,15 +6,8 @@ from pathlib import Path
 import click
 
 from kiosk.answers import AuditFilter, Event
-from kiosk.commands.common import (
-    NEW_FILE,
-    connect,
-    connection_options,
-    find_door,
-    find_named,
-    find_subject,
-    json_option,
-)
+from kiosk.commands.common import NEW_FILE, connect, connection_options, json_option
+from kiosk.commands.lookup import find_door, find_named, find_subject
 from kiosk.dates import parse_moment, timestamp
 from kiosk.files import private_file
 from kiosk.terminal import as_text, local_time, note, say_json, say_table

@@ -1,19 +1,16 @@
-"""What the client commands share: their options, the connection, and finding things by name."""
+"""What the client commands share: their options, their questions and the connection."""
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
-from uuid import UUID
 
 import click
 
-from kiosk.answers import Door, Group, Key, Receiver, Subject
 from kiosk.client import Client
 from kiosk.dates import parse_moment, timestamp
 from kiosk.errors import BadInput
-from kiosk.names import folded, nearest
 from kiosk.terminal import printable
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -22,7 +19,6 @@ EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
-Named = TypeVar("Named", Door, Group, Key, Receiver)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask first.")
@@ -109,31 +105,3 @@ def site_ca_file() -> Path | None:
 
 def _setting(variable: str) -> str | None:
     return click.get_current_context().meta.get(variable, os.environ.get(variable))
-
-
-def find_subject(client: Client, subject: str) -> Subject:
-    """By subject or by id, but never by display name, which two people may share."""
-    for person in client.subjects(subject.strip()):
-        if folded(person["subject"]) == folded(subject):
-            return person
-    try:
-        return client.subject(str(UUID(subject)))
-    except ValueError:
-        raise BadInput(f"Nobody is enrolled as '{subject}'. See `rdlrr subjects --search TEXT`.") from None
-
-
-def find_door(client: Client, name: str) -> Door:
-    return find_named(client.doors(), name, "door")
-
-
-def find_named(items: Iterable[Named], name: str, kind: str) -> Named:
-    items = list(items)
-    found = [item for item in items if folded(name) in (item["id"], folded(item["name"]))]
-    if not found:
-        meant = nearest(name, (item["name"] for item in items))
-        advice = f"Did you mean '{meant}'?" if meant else f"See `rdlrr {kind}s`."
-        raise BadInput(f"No {kind} is called '{name}'. {advice}")
-    if len(found) > 1:
-        ids = ", ".join(item["id"] for item in found)
-        raise BadInput(f"{len(found)} {kind}s are called '{name}'. Give the id of one: {ids}.")
-    return found[0]

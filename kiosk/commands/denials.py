@@ -6,16 +6,8 @@ from pathlib import Path
 import click
 
 from kiosk.answers import Enrolment, Event
-from kiosk.commands.common import (
-    NEW_FILE,
-    ServerGroup,
-    confirm,
-    connect,
-    find_door,
-    find_subject,
-    json_option,
-    yes_option,
-)
+from kiosk.commands.common import NEW_FILE, ServerGroup, confirm, connect, json_option, yes_option
+from kiosk.commands.lookup import find_door, find_subject
 from kiosk.files import private_file
 from kiosk.terminal import local_time, note, say, say_json, say_table
 

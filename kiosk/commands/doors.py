@@ -12,8 +12,6 @@ from kiosk.commands.common import (
     at_option,
     confirm,
     connect,
-    find_door,
-    find_subject,
     json_option,
     stacked,
     yes_option,
@@ -21,6 +19,7 @@ from kiosk.commands.common import (
 from kiosk.commands.denials import force_option, save_face, say_added
 from kiosk.commands.endpoints import new_webhook, show_signing_secret, sign_in
 from kiosk.commands.groups import check_new_groups
+from kiosk.commands.lookup import find_door, find_subject
 from kiosk.errors import RdlrrError
 from kiosk.hours import ALWAYS, format_hours, parse_hours
 from kiosk.names import folded, several

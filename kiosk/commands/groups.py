@@ -7,7 +7,8 @@ import click
 
 from kiosk.answers import Group
 from kiosk.client import Client
-from kiosk.commands.common import ServerGroup, confirm, connect, find_named, json_option, yes_option
+from kiosk.commands.common import ServerGroup, confirm, connect, json_option, yes_option
+from kiosk.commands.lookup import find_named
 from kiosk.names import folded, nearest
 from kiosk.terminal import headcount, note, say, say_json, say_table
 

@@ -5,7 +5,8 @@ from typing import get_args
 import click
 
 from kiosk.answers import Role
-from kiosk.commands.common import ServerGroup, connect, find_door, find_named, json_option
+from kiosk.commands.common import ServerGroup, connect, json_option
+from kiosk.commands.lookup import find_door, find_named
 from kiosk.terminal import local_time, note, say, say_json, say_table
 
 

@@ -6,16 +6,9 @@ from urllib.parse import urlsplit
 import click
 
 from kiosk.answers import EventType, Receiver, ReceiverChanges
-from kiosk.commands.common import (
-    ServerGroup,
-    confirm,
-    connect,
-    find_named,
-    json_option,
-    stacked,
-    yes_option,
-)
+from kiosk.commands.common import ServerGroup, confirm, connect, json_option, stacked, yes_option
 from kiosk.commands.endpoints import new_webhook, show_signing_secret, sign_in
+from kiosk.commands.lookup import find_named
 from kiosk.errors import RdlrrError
 from kiosk.names import several
 from kiosk.terminal import count, local_time, note, say, say_json, say_table

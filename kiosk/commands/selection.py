@@ -7,7 +7,8 @@ import click
 
 from kiosk.answers import Subject
 from kiosk.client import PEOPLE_AT_ONCE, Client
-from kiosk.commands.common import confirm, find_subject, stacked, yes_option
+from kiosk.commands.common import confirm, stacked, yes_option
+from kiosk.commands.lookup import find_subject
 from kiosk.terminal import headcount, say_table
 
 selection_options = stacked(

@@ -9,18 +9,9 @@ import click
 
 from kiosk.answers import SharedChanges, Subject, SubjectChanges
 from kiosk.client import Client
-from kiosk.commands.common import (
-    NEW_FILE,
-    ServerGroup,
-    ask_secret,
-    at_option,
-    connect,
-    find_named,
-    find_subject,
-    json_option,
-    stacked,
-)
+from kiosk.commands.common import NEW_FILE, ServerGroup, ask_secret, at_option, connect, json_option, stacked
 from kiosk.commands.groups import check_new_groups
+from kiosk.commands.lookup import find_named, find_subject
 from kiosk.commands.selection import Selection, selection_options
 from kiosk.dates import parse_expiry, parse_start
 from kiosk.errors import BadInput
