@@ -37,16 +37,16 @@ class Identification(TypedDict):
     subject: str | None
     subject_id: str | None
     display_name: str | None
-    reason: NotRequired[str | None]
-    score: NotRequired[float | None]
+    reason: str | None
+    score: float | None
     threshold: float
     candidates: NotRequired[list[Candidate] | None]
-    occlusion: NotRequired[float | None]
+    occlusion: float
     face: dict[str, Any]
-    aligned_image: NotRequired[str | None]
-    recovered_image: NotRequired[str | None]
-    error_image: NotRequired[str | None]
-    cover_image: NotRequired[str | None]
+    aligned_image: str | None
+    recovered_image: str | None
+    error_image: str | None
+    cover_image: str | None
     model_version: int
     faces_seen: int
     faces: NotRequired[list["Identification"] | None]
@@ -326,13 +326,13 @@ class Event(TypedDict):
     target_name: str | None
     lock: Literal["opened", "failed", "none"] | None
     changes: dict[str, Change] | None
-    nearest_id: NotRequired[str | None]  # from here on, null unless an admin asks
-    nearest_subject: NotRequired[str | None]
-    nearest_name: NotRequired[str | None]
-    nearest_score: NotRequired[float | None]
-    threshold: NotRequired[float | None]
-    covered: NotRequired[float | None]
-    has_face: NotRequired[bool | None]
+    nearest_id: str | None  # from here on, null unless an admin asks
+    nearest_subject: str | None
+    nearest_name: str | None
+    nearest_score: float | None
+    threshold: float | None
+    covered: float | None
+    has_face: bool | None
 
 
 class AttendanceFilter(TypedDict, total=False):

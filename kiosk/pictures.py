@@ -19,10 +19,10 @@ def side_by_side(answer: Identification) -> Image.Image:
     """X, DZ, E and the cover, enlarged and labelled. A panel that the server withheld is left out."""
     whose = "the recovered face" if answer["decision"] == "match" else "only the nearest person"
     encoded = {
-        "X: what was seen": answer.get("aligned_image"),
-        f"DZ: {whose}": answer.get("recovered_image"),
-        "E: their difference": answer.get("error_image"),
-        "What was hidden": answer.get("cover_image"),
+        "X: what was seen": answer["aligned_image"],
+        f"DZ: {whose}": answer["recovered_image"],
+        "E: their difference": answer["error_image"],
+        "What was hidden": answer["cover_image"],
     }
     panels = {label: Image.open(BytesIO(b64decode(png))) for label, png in encoded.items() if png}
     if not panels:

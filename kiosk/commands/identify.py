@@ -56,5 +56,5 @@ def _list(faces: list[Identification], seen: int) -> None:
     say(
         f"The largest {len(faces)} of {seen} faces:" if seen > len(faces) else f"{seen} faces, largest first:"
     )
-    rows = ([_verdict(each), each.get("score"), *map(round, each["face"]["box"])] for each in faces)
+    rows = ([_verdict(each), each["score"], *map(round, each["face"]["box"])] for each in faces)
     say_table(["decision", "score", "x", "y", "width", "height"], rows)
