@@ -76,7 +76,8 @@ def _row(event: Event) -> list[object]:
     # An update's reason only lists the fields again.
     reason = None if changes and event["action"].startswith("update_") else event["reason"]
     if event["target_name"]:
-        changes = f"key {event['target_name']}; {changes}".removesuffix("; ")
+        kind = "receiver" if event["action"].endswith("_receiver") else "key"
+        changes = f"{kind} {event['target_name']}; {changes}".removesuffix("; ")
     return [
         local_time(event["at"]),
         event["action"],

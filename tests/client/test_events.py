@@ -28,6 +28,7 @@ def test_a_webhook_is_added_tried_changed_and_removed(rdlrr, admin):
         rdlrr("receivers", "set", "Guards", *wrong, exit_code=2)
     rdlrr("receivers", "remove", "Guards", "--yes")
     assert list(admin.receivers()) == []
+    assert "receiver Guards;" in rdlrr("audit", "--action", "remove_receiver")
 
 
 def test_a_broker_gets_its_password_from_standard_input(rdlrr, tmp_path):
