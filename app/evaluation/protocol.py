@@ -9,7 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from app.staff.sheet import Layout, Row, read_sheet
+from app.staff.layout import Layout
+from app.staff.sheet import Row, read_sheet
 from kiosk.errors import BadInput
 from kiosk.files import read_photo, read_table
 from kiosk.names import folded

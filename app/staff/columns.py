@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from app.staff.sheet import IGNORED, Layout, Sheet, read_sheet, which_columns
+from app.staff.layout import IGNORED, Layout, which_columns
+from app.staff.sheet import Sheet, read_sheet
 from kiosk.questions import Unclear
 
 COLUMNS = {

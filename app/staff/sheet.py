@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 
 from app.staff.delimited import read_delimited
+from app.staff.layout import IGNORED, MAX_TITLES_ASKED, Heading, Layout, which_columns
 from app.staff.workbook import UNCALCULATED, read_workbook
 from kiosk.answers import Question
 from kiosk.errors import BadInput
@@ -16,8 +17,6 @@ from kiosk.questions import Unclear
 MAX_ROWS = 50_000
 MAX_COLUMNS = 2**14  # as in a spreadsheet
 MAX_ROWS_ABOVE_HEADER = 20
-MAX_TITLES_ASKED = 100
-IGNORED = "ignored"
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _MANGLED = re.compile(r"\d([.,]\d+)?E\+\d+|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!)")
@@ -52,50 +51,12 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Heading:
-    title: str  # "column 3", if the sheet gives none
-    column: str | None
-    is_chosen: bool  # by the user
-
-
-@dataclass(frozen=True)
 class Sheet:
     rows: list[Row]
     headings: list[Heading]  # without those of unknown columns that hold nothing
 
     def has(self, column: str) -> bool:
         return any(heading.column == column for heading in self.headings)
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The columns that a table may have."""
-
-    titles: Mapping[str, str]  # a pattern for each one's other titles, without case, spaces or punctuation
-    required: Collection[str]
-    repeatable: Collection[str] = ()
-    stand_ins: Mapping[str, str] = field(default_factory=dict)  # the column to take for one that is missing
-    chosen: Mapping[str, str] = field(default_factory=dict)  # the column that the user gave for a title
-
-    def headings(self, titles: Sequence[str]) -> list[Heading]:
-        chosen = {_spoken(title): column for title, column in self.chosen.items()}
-        header = [self._heading(title or f"column {n}", chosen) for n, title in enumerate(titles, 1)]
-        for missing, other in self.stand_ins.items():
-            columns = [heading.column for heading in header]
-            if missing not in columns and other in columns:
-                first = header[columns.index(other)]
-                header[columns.index(other)] = Heading(first.title, missing, first.is_chosen)
-        return header
-
-    def _heading(self, title: str, chosen: Mapping[str, str]) -> Heading:
-        title = " ".join(title.split())
-        if column := chosen.get(_spoken(title)):
-            return Heading(title, column, is_chosen=True)
-        plain = _plain(title)
-        for name, others in self.titles.items():
-            if re.fullmatch(f"{name.replace(' ', '')}|{others}", plain):
-                return Heading(title, name, is_chosen=False)
-        return Heading(title, None, is_chosen=False)
 
 
 @dataclass(frozen=True)
@@ -211,20 +172,7 @@ def _refuse_twin_columns(name: str, header: list[Heading], layout: Layout) -> No
             titles[column] = heading.title
 
 
-def which_columns(titles: Sequence[str], layout: Layout) -> Question:
-    return Question(option="columns", about=list(titles[:MAX_TITLES_ASKED]), choices=list(layout.titles))
-
-
 def _cell_text(cell: str) -> str:
     """Without padding, and without the ="007" that exports use to protect leading zeros."""
     text = cell.strip().strip("\u200b\ufeff")
     return text[2:-1] if text.startswith('="') and text[2:].endswith('"') else text
-
-
-def _spoken(title: str) -> str:
-    return " ".join(folded(title).split())
-
-
-def _plain(title: str) -> str:
-    """'Expiry_Date (optional)' -> 'expirydate'"""
-    return re.sub(r"\([^()]*\)|[\W_]", "", title.casefold())

@@ -8,8 +8,8 @@ import pytest
 from app.api.routes.staff_list import ListOptions
 from app.staff.columns import COLUMNS
 from app.staff.entries import CONSENT, STATUS
+from app.staff.layout import IGNORED
 from app.staff.photos import PhotoFolder
-from app.staff.sheet import IGNORED
 from kiosk import BadInput, answers, consent
 from kiosk.answers import ListColumn, ListMeaning
 from kiosk.dates import parse_expiry

@@ -18,9 +18,10 @@ from app.problems import Problem
 from app.staff import importing
 from app.staff.columns import read_columns
 from app.staff.entries import Reading, read_entries
+from app.staff.layout import IGNORED
 from app.staff.photos import PhotoFolder
 from app.staff.plan import NewGroup, Plan, StaffList, Step
-from app.staff.sheet import IGNORED, MAX_ROWS, Sheet
+from app.staff.sheet import MAX_ROWS, Sheet
 from app.store.tables import now
 from kiosk.answers import ListColumn, ListMeaning
 from kiosk.dates import DateOrder
