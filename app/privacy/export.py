@@ -98,7 +98,7 @@ def _add_kept_faces(
 def _events(connection: Connection, subject_id: UUID) -> Iterator[Record]:
     read = partial(audit.page, for_admin=True, possible_matches=True, subject_id=subject_id)
     bookmark = None
-    while events := read(connection, EVENT_BATCH, bookmark, None, None):
+    while events := read(connection, EVENT_BATCH, bookmark):
         yield from events
         bookmark = Bookmark.of(events[-1])
 

@@ -33,22 +33,22 @@ _INSERT_BY_ACTIVE_KEY = insert(audit).values(key_id=_ACTIVE_KEY.scalar_subquery(
 _FOR_ADMINS = ("nearest_id", "nearest_score", "threshold", "covered")
 _TARGET_KEY, _REMOVAL, _NEAREST = keys.alias(), audit.alias(), subjects.alias()
 _OLD_NAME = select(_REMOVAL.c.changes[("name", "old")].as_string()).limit(1)
-_REMOVED_DOOR = _OLD_NAME.where(
-    _REMOVAL.c.door_id == audit.c.door_id, _REMOVAL.c.action == "remove_door"
-).order_by(_REMOVAL.c.at.desc(), _REMOVAL.c.id.desc())
+_REMOVED_DOOR = (
+    _OLD_NAME.where(_REMOVAL.c.door_id == audit.c.door_id, _REMOVAL.c.action == "remove_door")
+    .order_by(_REMOVAL.c.at.desc(), _REMOVAL.c.id.desc())
+    .scalar_subquery()
+)
 _REMOVED_RECEIVER = _OLD_NAME.where(
     _REMOVAL.c.target_id == audit.c.target_id, _REMOVAL.c.action == "remove_receiver"
-)
+).scalar_subquery()
 _NAMED = (
     select(
         *(column for column in audit.c if column.name not in _FOR_ADMINS),
         keys.c.name.label("key_name"),
         subjects.c.subject,
         subjects.c.display_name,
-        func.coalesce(doors.c.name, _REMOVED_DOOR.scalar_subquery()).label("door_name"),
-        func.coalesce(_TARGET_KEY.c.name, receivers.c.name, _REMOVED_RECEIVER.scalar_subquery()).label(
-            "target_name"
-        ),
+        func.coalesce(doors.c.name, _REMOVED_DOOR).label("door_name"),
+        func.coalesce(_TARGET_KEY.c.name, receivers.c.name, _REMOVED_RECEIVER).label("target_name"),
     )
     .outerjoin(keys, keys.c.id == audit.c.key_id)
     .outerjoin(_TARGET_KEY, _TARGET_KEY.c.id == audit.c.target_id)
@@ -132,9 +132,9 @@ def page(
     connection: Connection,
     limit: int,
     after: Bookmark | None,
-    since: datetime | None,
-    until: datetime | None,
     *,
+    since: datetime | None = None,
+    until: datetime | None = None,
     for_admin: bool = False,
     possible_matches: bool = False,
     **equal: str | UUID | None,
