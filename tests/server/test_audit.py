@@ -91,7 +91,7 @@ def test_several_filters_read_only_the_events_of_the_rarest(server, monkeypatch)
         for name, other in permutations(common, 2):
             steps = count()
             connection.connection.set_progress_handler(lambda steps=steps: next(steps) and 0, 100)
-            found = audit.page(connection, 50, None, None, None, **{name: rare[name], other: common[other]})
+            found = audit.page(connection, 50, None, **{name: rare[name], other: common[other]})
             connection.connection.set_progress_handler(None, 0)
             assert (len(found), next(steps) < 20) == (1, True), (name, other)
 
