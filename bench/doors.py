@@ -30,6 +30,7 @@ from kiosk.door.loop import seconds_to_skip
 INTERVAL = 0.2
 EMPTY = np.full((288, 384, 3), WALL, np.uint8)
 REACHES = (30, 45, 60)
+TRIES = 2  # of each visit, since the side that is asked for is random
 COVERS: tuple[Cover, ...] = ("mask", "sunglasses")
 
 
@@ -116,7 +117,7 @@ def print_heads(bench: Bench) -> None:
     results: dict[str, list[tuple[str, float, bool]]] = {kind: [] for kind in kinds}
     for sitting in (1, 2):
         with bench.enrolled(other_sitting(sitting)):
-            for kind, name, reach in product(kinds, pointing.PEOPLE, REACHES):
+            for kind, name, reach in product(kinds, pointing.PEOPLE, REACHES * TRIES):
                 with bench.door(challenge=True) as door:
                     seconds = bench.visit(
                         door, visits.real(name, sitting, bench.reader, reach, **kinds[kind])
