@@ -7,7 +7,9 @@ import argparse
 from collections.abc import Callable, Mapping, Sequence
 from unittest.mock import patch
 
-from app.faces import FaceReader, Input, load_embedder
+from threadpoolctl import threadpool_limits
+
+from app.faces import Embedder, FaceReader, Input, load_embedder
 from app.recognition import Recogniser, Tuning
 from bench import direct, protocols
 from bench.direct import Faces, Result
@@ -31,10 +33,6 @@ def _untrained(X: Floats, labels: Labels, **_: float) -> Trained:
     return Trained(X, one_hot(labels), X[:0], X[:0], [{}])
 
 
-def _without_the_network(faces: Faces, _: Recogniser) -> Result:
-    return direct.run(faces, Recogniser("photos", None, Tuning()))
-
-
 def _by_rdlrr(faces: Faces, recogniser: Recogniser) -> Result:
     return direct.run(faces, recogniser, "rdlrr")
 
@@ -49,9 +47,11 @@ ON_PHOTOS: dict[str, Variant] = {
     "Without registration": replacing(*_NO_REGISTRATION),
     "Without training": replacing(*_NO_TRAINING),
     "Without cohort normalisation": replacing("calibration.level", lambda _: 0),
-    "No network": _without_the_network,
-    "No network, no registration": replacing(*_NO_REGISTRATION, _without_the_network),
-    "No network, no training": replacing(*_NO_TRAINING, _without_the_network),
+}
+WITHOUT_NETWORK: dict[str, Variant] = {
+    "No network": direct.run,
+    "No network, no registration": replacing(*_NO_REGISTRATION),
+    "No network, no training": replacing(*_NO_TRAINING),
 }
 CROPS = ("yaleb-1-5", "baboon-80")
 ON_CROPS: dict[str, Variant] = {
@@ -63,10 +63,11 @@ ON_CROPS: dict[str, Variant] = {
 }
 
 
-def print_ablation(input: Input, variants: Mapping[str, Variant], names: Sequence[str]) -> None:
-    reader, embedder = FaceReader(input, weights()), load_embedder(weights()) if input == "photos" else None
-    recogniser = Recogniser(input, embedder, Tuning())
-    sets = [Faces.of(protocols.load(name), reader) for name in names]
+def print_ablation(
+    input: Input, embedder: Embedder | None, variants: Mapping[str, Variant], names: Sequence[str]
+) -> None:
+    reader, recogniser = FaceReader(input, weights()), Recogniser(input, embedder, Tuning())
+    sets = [Faces.of(protocols.load(name), reader, precise=embedder is None) for name in names]
     print_table(
         ["Variant", *names],
         ([title, *(_cell(run(each, recogniser), each) for each in sets)] for title, run in variants.items()),
@@ -81,10 +82,12 @@ def _cell(result: Result, faces: Faces) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", choices=["photos", "crops"])
+    threadpool_limits(1)
     if parser.parse_args().input == "photos":
-        print_ablation("photos", ON_PHOTOS, PHOTOS)
+        print_ablation("photos", load_embedder(weights()), ON_PHOTOS, PHOTOS)
+        print_ablation("photos", None, WITHOUT_NETWORK, PHOTOS)
     else:
-        print_ablation("crops", ON_CROPS, CROPS)
+        print_ablation("crops", None, ON_CROPS, CROPS)
 
 
 if __name__ == "__main__":

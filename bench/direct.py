@@ -26,9 +26,9 @@ class Faces:
     strangers: list[Seen]
 
     @classmethod
-    def of(cls, protocol: Protocol, reader: FaceReader) -> Self:
-        """As in the service, only the enrolled are read precisely."""
-        visitors = (_read(part, reader, precise=False) for part in (protocol.probes, protocol.strangers))
+    def of(cls, protocol: Protocol, reader: FaceReader, *, precise: bool = False) -> Self:
+        """The service reads its visitors precisely when it has no network, and the enrolled always."""
+        visitors = (_read(part, reader, precise=precise) for part in (protocol.probes, protocol.strangers))
         return cls(_read(protocol.gallery, reader, precise=True), *visitors)
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from app.faces import FaceReader, load_embedder
+from threadpoolctl import threadpool_limits
+
+from app.faces import load_embedder
 from app.recognition import Recogniser, Tuning
 from bench import direct, protocols
 from bench.direct import Faces, Seen
@@ -36,9 +38,9 @@ def strangers_admitted(subgroup: Subgroup, recogniser: Recogniser) -> tuple[int,
     return admitted, attempts
 
 
-def subgroups(reader: FaceReader) -> Iterator[Subgroup]:
-    asian, covered = (Faces.of(protocols.load(name), reader) for name in ("rmfrd", "caltech-sunglasses-all"))
-    office = Faces.of(protocols.load("caltech"), reader)
+def subgroups(*, precise: bool) -> Iterator[Subgroup]:
+    names = "rmfrd", "caltech-sunglasses-all", "caltech"
+    asian, covered, office = (Faces.of(protocols.load(n), photo_reader(), precise=precise) for n in names)
     for few in (1, 3, 10):
         yield Subgroup(f"{few} of `rmfrd` in `caltech`'s office", asian, few, office.gallery)
     for few in (1, 10):
@@ -51,12 +53,14 @@ def subgroups(reader: FaceReader) -> Iterator[Subgroup]:
 
 
 def main() -> None:
-    def row(subgroup: Subgroup) -> Row:
-        counts = (strangers_admitted(subgroup, recogniser) for recogniser in recognisers)
-        return [subgroup.title, *(f"{admitted} of {attempts}" for admitted, attempts in counts)]
+    def row(*alike: Subgroup) -> Row:
+        counts = map(strangers_admitted, alike, recognisers)
+        return [alike[0].title, *(f"{admitted} of {attempts}" for admitted, attempts in counts)]
 
+    threadpool_limits(1)
     recognisers = [Recogniser("photos", embedder, Tuning()) for embedder in (load_embedder(weights()), None)]
-    print_table(["Enrolled", "Strangers admitted", "With no network"], map(row, subgroups(photo_reader())))
+    rows = map(row, subgroups(precise=False), subgroups(precise=True))
+    print_table(["Enrolled", "Strangers admitted", "With no network"], rows)
 
 
 if __name__ == "__main__":

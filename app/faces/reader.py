@@ -14,7 +14,7 @@ from app.faces.liveness import surroundings
 from app.faces.photo import Photo
 from app.faces.quality import check_quality
 from app.faces.search import Search
-from app.faces.weights import YUNET, Weights
+from app.faces.weights import SFACE, YUNET, Weights
 from app.problems import Problem
 
 Input = Literal["photos", "crops"]
@@ -29,6 +29,7 @@ class FaceReader:
         self._input = input
         self._weights = weights
         self._detector = load_detector(weights) if input == "photos" else None
+        self._is_always_precise = weights.path(SFACE) is None  # only the network forgives rough landmarks
         self.detector_name = self._detector.name if self._detector else None
 
     def nearest_face(self, data: bytes, *, precise: bool = True) -> Face:
@@ -61,7 +62,7 @@ class FaceReader:
         if self._detector is None:
             advice = self._weights.advice(YUNET)
             raise Problem(503, "no_detector", f"The server has no face detector. {advice} Then restart it.")
-        return Search(photo, self._detector, precise=precise)
+        return Search(photo, self._detector, precise=precise or self._is_always_precise)
 
 
 def _nearest_face(photo: Photo, search: Search) -> Face:

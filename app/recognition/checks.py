@@ -16,6 +16,7 @@ from app.recognition.types import Arrays
 from solver.arrays import Floats, flat, unit
 
 _NAMED = 3
+_CLEARLY = 0.5  # above the threshold
 # Photos that agree well come from one camera, through which strangers look alike too. So they raise the bar.
 _BELOW_USUAL = 4.0
 _BARS, _BARS_WITHOUT_NETWORK = (1.8, 3.3), (-np.inf, 1.3)  # the lowest and the highest
@@ -48,9 +49,9 @@ def check_enrolment(
             others = np.flatnonzero(scores[:, own] < _CROP_BAR).tolist()
         # A lookalike is no objection while the photo is more like the person it is added to.
         scores = np.where(scores > scores[:, [own]], scores, 0)
-    # A sister whom one photo in three resembles must be let on the list, or she would pass as the other.
+    # A sister who only just matches must be let on the list, or she would pass as the other.
     peaks = scores.max(axis=0)
-    sameness = np.maximum(np.median(scores.clip(0), axis=0), peaks - calibration.UNMISTAKABLE)
+    sameness = np.maximum(np.median(scores.clip(0), axis=0) - _CLEARLY, peaks - calibration.UNMISTAKABLE)
     twin = index.people[sameness.argmax()].id if sameness.max() >= threshold else None
     close = [index.people[place].id for place in best_first(peaks, _NAMED) if peaks[place] >= threshold]
     return Objections(twin, others, close)

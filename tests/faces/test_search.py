@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.faces import Face
+from app.faces import Face, FaceReader, Weights
 from app.faces.detector import OnnxYuNet
 from app.faces.runtime import open_session
 from app.faces.weights import YUNET
@@ -47,6 +47,13 @@ def test_a_plain_face_takes_one_run_unless_it_must_be_precise(reader, scene, run
 def test_a_face_that_is_not_plain_is_always_read_precisely(reader, scene, spoil):
     photo = encoded(spoil(scene))
     assert reader.nearest_face(photo, precise=False).digest == reader.nearest_face(photo).digest
+
+
+def test_without_the_network_every_face_is_read_precisely(reader, model_dir, scene, tmp_path):
+    (tmp_path / YUNET.name).symlink_to(model_dir / YUNET.name)
+    alone, photo = FaceReader("photos", Weights(tmp_path, tmp_path)), encoded(scene)
+    faces = alone.nearest_face(photo, precise=False), *alone.every_face(photo)
+    assert [face.digest for face in faces] == [reader.nearest_face(photo, precise=True).digest] * 2
 
 
 def test_a_mask_seldom_makes_the_whole_photo_turn(reader, masked, runs):

@@ -25,9 +25,9 @@ def crops():
 def faces_of(weights, model_dir):
     """A protocol's faces, with one in `stride` of its visitors."""
 
-    def faces_of(name, stride=1):
+    def faces_of(name, stride=1, precise=False):
         protocol = protocols.load(name).thinned(stride)
-        return Faces.of(protocol, FaceReader(protocol.input, weights))
+        return Faces.of(protocol, FaceReader(protocol.input, weights), precise=precise)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RDLRR_MODEL_DIR", str(model_dir))  # protocols that cover a photo's face look there

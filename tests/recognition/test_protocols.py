@@ -29,6 +29,18 @@ def test_covered_and_dark_crops_are_ranked_first(crops, faces_of, name, stride, 
     assert direct.run(faces_of(name, stride), crops).rank_1 >= rank_1
 
 
+@pytest.mark.parametrize("name", ["caltech", "caltech-scarf-all"])
+def test_a_lookalike_is_enrolled_so_that_she_cannot_pass_as_the_other(photos, faces_of, name):
+    members = direct.members(faces_of(name, 1000).gallery, photos)
+    objections = [
+        direct.train(members[:number], photos).check_enrolment([*member.photos.values()], None)
+        for number, member in enumerate(members)
+        if number
+    ]
+    assert any(each.too_close for each in objections)
+    assert not any(each.already_enrolled_as for each in objections)
+
+
 def test_a_shortlist_keeps_the_right_person(crops, faces_of, monkeypatch):
     monkeypatch.setattr("app.recognition.index.WHOLE_GALLERY", 0)
     assert direct.run(faces_of("baboon-60", 4), crops).rank_1 >= 98
@@ -61,7 +73,7 @@ def test_photos_admit_the_enrolled_and_not_strangers(photos, faces_of, name, adm
 
 @pytest.mark.parametrize(("name", "admitted"), [("caltech", 80), ("orl", 50), ("minority", 50)])
 def test_photos_are_calibrated_without_the_embedding_too(faces_of, name, admitted):
-    result = direct.run(faces_of(name), Recogniser("photos", None, Tuning()))
+    result = direct.run(faces_of(name, precise=True), Recogniser("photos", None, Tuning()))
     assert result.strangers_admitted <= 1
     assert result.admitted >= admitted
 
@@ -101,6 +113,6 @@ def test_a_few_in_an_office_keep_out_the_strangers_who_look_like_them(photos, fa
 
 
 def test_without_the_network_many_photos_of_one_person_admit_no_stranger(faces_of):
-    faces = faces_of("caltech")
+    faces = faces_of("caltech", precise=True)
     many = replace(faces, gallery=faces.probes[:60], strangers=faces.strangers[::4])
     assert strangers_admitted(Subgroup("", many, 1), Recogniser("photos", None, Tuning()))[0] == 0
