@@ -17,7 +17,7 @@ def grid(orl, rows, columns):
 
 
 def test_a_lone_face_is_the_same_as_in_a_plain_search(reader, scene):
-    (face,), plain = reader.every_face(encoded(scene)), reader.nearest_face(encoded(scene))
+    (face,), plain = reader.every_face(encoded(scene)), reader.nearest_face(encoded(scene), precise=False)
     assert (face.digest, face.faces_seen, plain.faces_seen) == (plain.digest, 1, 1)
 
 
