@@ -19,6 +19,13 @@ class Graph:
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
+    def serialise(self, input: onnx.ValueInfoProto, output: str, opset: int) -> bytes:
+        """As a model with that one input, and one output of floats."""
+        result = helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, None)
+        body = helper.make_graph(self.nodes, "network", [input], [result], self.constants)
+        model = helper.make_model_gen_version(body, opset_imports=[helper.make_opsetid("", opset)])
+        return bytes(model.SerializeToString())
+
     def _constant(self, values: NDArray[Any]) -> str:
         name = f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(values, name))

@@ -29,10 +29,7 @@ def to_onnx(tensors: Tensors) -> bytes:
     x = graph.add("Softmax", graph.add("MatMul", x, graph.tensors["prob.weight"].T))
 
     picture = helper.make_tensor_value_info("input", onnx.TensorProto.FLOAT, [1, 3, SIDE, SIDE])
-    classes = helper.make_tensor_value_info(x, onnx.TensorProto.FLOAT, [1, 3])
-    body = helper.make_graph(graph.nodes, "minifasnet", [picture], [classes], graph.constants)
-    model = helper.make_model(body, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    return bytes(model.SerializeToString())
+    return graph.serialise(picture, x, opset=17)
 
 
 class _Graph(Graph):

@@ -62,10 +62,7 @@ def quantise(makers_file: bytes) -> bytes:
     x = graph.add("Add", graph.add("Mul", graph.add("Cast", x, to=TensorProto.FLOAT), steps), offset)
 
     face = helper.make_tensor_value_info("face", TensorProto.UINT8, [1, SIDE, SIDE, 4])
-    embedding = helper.make_tensor_value_info(x, TensorProto.FLOAT, [1, len(offset)])
-    whole = helper.make_graph(graph.nodes, "sface", [face], [embedding], graph.constants)
-    model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
-    return bytes(model.SerializeToString())
+    return graph.serialise(face, x, opset=21)
 
 
 def _quantised(weights: Tensor) -> tuple[Tensor, Tensor]:
